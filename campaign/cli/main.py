@@ -1,0 +1,37 @@
+"""The `runpool` command. A subcommand is imported only when it runs, so scoring a file never loads Django."""
+
+import importlib
+import pkgutil
+from typing import Any
+
+import click
+
+from campaign.cli import commands
+from campaign.cli.reporting import report
+from evaluation.problems import InputError
+
+BAD_INPUT = 2
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            report(error.problems)
+            ctx.exit(BAD_INPUT)
+
+
+@click.group("runpool", cls=Commands)
+@click.version_option(package_name="runpool")
+def main() -> None:
+    """Run an evaluation campaign, or score runs from plain files."""
