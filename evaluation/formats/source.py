@@ -1,21 +1,23 @@
 """A user's file as text: unpacked, decoded and held to limits. Every reader gets its bytes from here."""
 
 import codecs
+import io
 import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, Literal, cast
+from typing import Any, BinaryIO, Literal, cast
 
 from evaluation.problems import InputError, Problem, gettext_noop
 
 CHUNK = 1 << 20
 HEAD = 1 << 16
 # Small files may shrink by any factor; only past this size does the factor mean anything.
-RATIO_APPLIES_FROM = 100_000_000
+RATIO_APPLIES_FROM = 32 * CHUNK
 
 PACKED: dict[Literal["gz", "bz2", "xz"], bytes] = {
     "gz": rb"\x1f\x8b",
@@ -84,6 +86,8 @@ class Source:
     limits: Limits = Limits()
     on_progress: Callable[[float], None] | None = field(default=None, compare=False)
     """Called after each block with the share of the stored file that has been read."""
+    on_unpacked: Callable[[int], None] | None = field(default=None, compare=False, repr=False)
+    """Called with the bytes unpacked so far, by which an archive holds its files to one limit."""
 
     def __post_init__(self) -> None:
         if isinstance(self.file, str | os.PathLike):
@@ -91,17 +95,28 @@ class Source:
             object.__setattr__(self, "file", path)
             object.__setattr__(self, "name", self.name or str(path))
             if os.path.exists(path) and not path.is_file() and not path.is_dir():  # noqa: PTH110 (it never raises)
-                with self._reading(), path.open("rb") as pipe:
+                with self.reading(), path.open("rb") as pipe:
                     self._spool(pipe)
         elif not self.file.seekable():
             self._spool(self.file)
+
+    def limited(self, **limits: int) -> "Source":
+        return replace(self, limits=replace(self.limits, **limits))
+
+    def quiet(self) -> "Source":
+        """The same file, for a look at its start that is not reported as progress."""
+        return replace(self, on_progress=None)
+
+    def in_memory(self) -> "Source":
+        """The same file under the lower limit for what is held whole as Python objects."""
+        return self.limited(unpacked_bytes=min(self.limits.unpacked_bytes, self.limits.in_memory_bytes))
 
     def error(self, code: str, template: str, line: int | None = None, **values: str | int) -> InputError:
         return InputError(Problem(code, template, values, file=self.name, lines=(line,) if line else ()))
 
     def head(self) -> bytes:
         """The start of the text, to recognise its format by. It may end in the middle of a line."""
-        blocks = self._text(HEAD // 2, lenient=True)
+        blocks = self.quiet()._text(HEAD // 2, lenient=True)
         head = b""
         for block in blocks:
             head += block
@@ -131,9 +146,12 @@ class Source:
             yield line, self._checked(rest, line, 1)
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """Every line with its number, without its end."""
-        for first, chunk in self.numbered_chunks():
-            yield from enumerate(chunk.decode().removesuffix("\n").split("\n"), first)
+        """The lines with their numbers, without their ends. Long stretches of blank ones are passed over."""
+        return chain.from_iterable(
+            enumerate(chunk.decode().removesuffix("\n").split("\n"), first)
+            for first, chunk in self.numbered_chunks()
+            if not chunk.isspace()
+        )
 
     def texts(self) -> Iterator[str]:
         """The text cut anywhere, for XML and JSON, where one line may hold everything."""
@@ -158,21 +176,25 @@ class Source:
             if packing := next((name for name, magic in PACKED.items() if re.match(magic, start)), None):
                 from xopen import xopen
 
-                stream = stack.enter_context(xopen(stored, "rb", threads=0, format=packing))
+                stream = stack.enter_context(xopen(cast(BinaryIO, _Sips(stored)), "rb", threads=0, format=packing))
                 # Each of xopen's back ends has an error class of its own, and they share no other base.
                 damage = (Exception,)
             elif stored_bytes > self.limits.unpacked_bytes:
                 raise self.error("too-large", TOO_LARGE, limit=f"{self.limits.unpacked_bytes:,}")
-            total = 0
+            total, plain_path = 0, not packing and isinstance(self.file, Path)
             while True:
                 try:
-                    block = stream.read(size) if packing else _to_line_end(stream, size, stored_bytes - total)
+                    block = _to_line_end(stream, size, stored_bytes - total) if plain_path else stream.read(size)
+                except InputError:
+                    raise
                 except damage:
                     raise self.error("damaged", DAMAGED) from None
                 if not block:
                     return
                 total += len(block)
                 self.check_unpacked(total, stored.tell())
+                if self.on_unpacked:
+                    self.on_unpacked(total)
                 if self.on_progress:
                     self.on_progress(min(1.0, stored.tell() / max(stored_bytes, 1)))
                 yield block
@@ -180,7 +202,7 @@ class Source:
     @contextmanager
     def opened(self) -> Iterator[BinaryIO]:
         """The file as it is stored."""
-        with self._reading():
+        with self.reading():
             if isinstance(self.file, Path):
                 with self.file.open("rb") as file:
                     yield file
@@ -285,7 +307,7 @@ class Source:
         object.__setattr__(self, "file", cast(BinaryIO, copy))
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def reading(self) -> Iterator[None]:
         try:
             yield
         except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
@@ -297,6 +319,21 @@ SourceLike = Source | str | Path
 
 def as_source(source: SourceLike) -> Source:
     return source if isinstance(source, Source) else Source(Path(source))
+
+
+class _Sips(io.RawIOBase):
+    """Keeps a decompressor from reading far ahead, so that the file's position tells what has been unpacked."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.file = file
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        sip = self.file.read(min(len(buffer), HEAD // 2))
+        buffer[: len(sip)] = sip
+        return len(sip)
 
 
 def _to_line_end(file: BinaryIO, size: int, left: int) -> bytes:

@@ -1,0 +1,25 @@
+"""Which family of formats a file belongs to, told from its first bytes and never from its name."""
+
+import re
+from typing import Literal
+
+from evaluation.formats.source import Source
+
+Family = Literal["xlsx", "markup", "json", "text"]
+
+# `[` also starts many a line of text, so it must be followed by what a JSON array would hold.
+JSON = re.compile(rb'\s*(\{\s*["\'}]|\[\s*([{\["\]]|$)|\{\s*$)')
+MARKUP = re.compile(rb"\s*<[?!A-Za-z]|(?:[^\t\n]*\n){1,50}?[ \t]*<(?:top|doc)>", re.IGNORECASE)
+
+
+def is_zip(source: Source) -> bool:
+    with source.opened() as file:
+        return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+
+
+def recognise(source: Source) -> tuple[Family, bytes]:
+    """The family and the start of the text. Archives have been opened before, so a zip here is a workbook."""
+    if is_zip(source):
+        return "xlsx", b""
+    head = source.head()
+    return "json" if JSON.match(head) else "markup" if MARKUP.match(head) else "text", head
