@@ -1,0 +1,5 @@
+"""The measures, one short module for each family. `definition.py` says how to add one."""
+
+from evaluation.measures.names import Measure, parse_measure, split_measures
+
+__all__ = ["Measure", "parse_measure", "split_measures"]

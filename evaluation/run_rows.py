@@ -1,0 +1,192 @@
+"""From the rows that a reader found to a run's checked, ordered rows."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from evaluation.grouped import Grouped
+from evaluation.parallel import in_order
+from evaluation.problems import Problem, gettext_noop
+from evaluation.ranking import in_rank_order
+from evaluation.rows import Batch, Gathered, fault, gather, has_errors, merged, numbers, require, shown
+
+EMPTY = gettext_noop("The file has no results.")
+BAD_SCORE = gettext_noop("The score “%(score)s” is not a number.")
+DECIMAL_COMMA = gettext_noop("The score %(score)s has a decimal comma. Write it with a point.")
+BAD_RANK = gettext_noop(
+    "The rank “%(rank)s” is not a whole number. A run with no scores gives a topic, a document and a rank; "
+    "to order by score, write six columns: topic Q0 document rank score tag."
+)
+ODD_RANK = gettext_noop(
+    "The rank “%(rank)s” is not a whole number. Only the score decides the order: check that the two are not swapped."
+)
+DUPLICATE = gettext_noop("%(document)s is listed twice for topic %(topic)s (first on line %(first)s). Remove one.")
+DUPLICATE_ELSEWHERE = gettext_noop(
+    "%(document)s is listed twice for topic %(topic)s (first in %(first_file)s, line %(first)s). Remove one."
+)
+DISAGREE = gettext_noop(
+    "In topic %(topic)s the ranks and scores disagree: %(document)s is ranked after a document with a lower score. "
+    "The score decides, highest first."
+)
+ALL_TIED = gettext_noop(
+    "All the results of topic %(topic)s are tied, so their order is that of their document ids, descending. "
+    "Give them different scores."
+)
+FALLING_RANKS = gettext_noop(
+    "The ranks of topic %(topic)s fall from line to line, as scores would. They are read as ranks, lowest first."
+)
+SEVERAL_TAGS = gettext_noop(
+    "There are at least two run tags, %(first)s and %(tag)s. All the lines are read as one run."
+)
+
+
+class CheckedRows(NamedTuple):
+    grouped: Grouped
+    """The usable rows, in rank order."""
+    last_tag: str
+    problems: tuple[Problem, ...]
+    file: str
+    topic_lines: dict[str, int]
+    """Each topic's first line. Like `file`, it is empty for a run in several files."""
+
+
+def checked_rows(batches: Iterable[Batch], ranked: bool) -> CheckedRows:
+    columns = _Columns(ranked)
+    gathered = gather(batches, columns.check, columns.problems)
+    problems, parts = columns.problems, []
+    for rows, found in in_order(partial(_finish, gathered, ranked, columns.scored), gathered.grouped.blocks()):
+        parts.append(rows)
+        problems += found
+    if not gathered.grouped.topics and not has_errors(problems):
+        problems.append(Problem("empty", EMPTY, file=gathered.files[0]))
+    grouped, file, lines = gathered.grouped, "", {}
+    if len(gathered.files) == 1:
+        file = gathered.files[0]
+        lines = dict(zip(grouped.topics, grouped.rows["line"].gather(grouped.starts[:-1]).to_list(), strict=True))
+    rows = pl.concat(parts, rechunk=False)
+    return CheckedRows(grouped.with_rows(rows), columns.last_tag, merged(problems), file, lines)
+
+
+class _Columns:
+    """Checks the scores, ranks and tags of one batch after another."""
+
+    def __init__(self, ranked: bool) -> None:
+        self.ranked = ranked
+        self.problems: list[Problem] = []
+        self.scored = False
+        self.first_tag: str | None = None
+        self.last_tag = ""
+
+    def check(self, batch: Batch, frame: pl.DataFrame) -> pl.DataFrame:
+        if "tag" in frame and len(frame):
+            self._check_tags(batch, frame)
+        if "rank" in frame and not (frame["rank"].dtype.is_signed_integer() and not frame["rank"].has_nulls()):
+            frame = self._with_whole_ranks(batch, frame)
+        if "score" in frame:
+            self.scored = True
+            frame = self._with_sound_scores(batch, frame)
+        elif "rank" in frame:
+            frame = frame.with_columns(score=0.0 - pl.col("rank").cast(pl.Float64))
+        else:
+            if self.ranked:
+                require(batch, "score")
+            frame = frame.with_columns(score=pl.lit(0.0))
+        return frame[[name for name in ("topic", "document", "score", "rank", "line") if name in frame]]
+
+    def _check_tags(self, batch: Batch, frame: pl.DataFrame) -> None:
+        tags = frame["tag"].cast(pl.String)
+        if self.first_tag is None:
+            self.first_tag = tags[0]
+        self.last_tag = tags[-1] or ""
+        if self.first_tag is not None and (others := tags != self.first_tag).any():
+            rows = frame.filter(others).with_columns(first=pl.lit(shown(self.first_tag)))
+            self.problems += fault(rows, batch.file, "several-tags", SEVERAL_TAGS, "warning")
+
+    def _with_whole_ranks(self, batch: Batch, frame: pl.DataFrame) -> pl.DataFrame:
+        ranks = numbers(batch, frame["rank"])
+        whole = (ranks % 1 == 0).fill_null(False)
+        if "score" not in frame:
+            self.problems += fault(frame.filter(~whole), batch.file, "bad-rank", BAD_RANK)
+            return frame.with_columns(ranks).filter(whole)
+        odd = frame.filter(~whole & frame["rank"].is_not_null())
+        self.problems += fault(odd, batch.file, "odd-rank", ODD_RANK, "warning")
+        return frame.with_columns(rank=pl.when(whole).then(ranks))
+
+    def _with_sound_scores(self, batch: Batch, frame: pl.DataFrame) -> pl.DataFrame:
+        given = frame["score"]
+        if given.dtype == pl.Float64 and not given.has_nulls() and not given.is_nan().any():
+            return frame
+        scores = numbers(batch, given)
+        wrong = frame.filter(scores.is_null())
+        comma = pl.col("score").cast(pl.String).str.contains(r"^[-+]?[\d.]*,\d+([eE][-+]?\d+)?$").fill_null(False)
+        self.problems += fault(wrong.filter(comma), batch.file, "decimal-comma", DECIMAL_COMMA)
+        self.problems += fault(wrong.filter(~comma), batch.file, "bad-score", BAD_SCORE)
+        return frame.with_columns(scores).filter(scores.is_not_null())
+
+
+def _finish(gathered: Gathered, ranked: bool, scored: bool, block: Grouped) -> tuple[pl.DataFrame, list[Problem]]:
+    problems = _duplicates(gathered, block)
+    ordered = in_rank_order(block)
+    if ranked and len(block.rows):
+        problems += _all_tied(gathered, ordered)
+        if "rank" in block.rows:
+            problems += _contradictions(gathered, ordered) if scored else _falling_ranks(gathered, block)
+    return ordered.rows[["document", "score"]], problems
+
+
+def _duplicates(gathered: Gathered, block: Grouped) -> list[Problem]:
+    if (repeated := block.repeated()) is None:
+        return []
+    pair = ("topic", "document")
+    again = repeated.with_columns(
+        first=pl.col("line").first().over(pair), first_file=pl.col("file").first().over(pair)
+    ).filter(~pl.struct(pair).is_first_distinct())
+    here = pl.col("file") == pl.col("first_file")
+    elsewhere = again.filter(~here)
+    elsewhere = elsewhere.with_columns(first_file=pl.Series(gathered.files).gather(elsewhere["first_file"]))
+    return [
+        *gathered.fault(again.filter(here), "duplicate", DUPLICATE),
+        *gathered.fault(elsewhere, "duplicate-elsewhere", DUPLICATE_ELSEWHERE),
+    ]
+
+
+def _all_tied(gathered: Gathered, ordered: Grouped) -> list[Problem]:
+    scores = ordered.rows["score"].to_numpy()
+    firsts = ordered.starts[:-1]
+    tied = (scores[firsts] == scores[ordered.starts[1:] - 1]) & (ordered.lengths > 1)
+    if not tied.any():
+        return []
+    lines = np.minimum.reduceat(ordered.rows["line"].to_numpy(), firsts)[tied]
+    return gathered.fault(ordered.at(firsts[tied]).with_columns(line=lines), "all-tied", ALL_TIED, "warning")
+
+
+def _contradictions(gathered: Gathered, ordered: Grouped) -> list[Problem]:
+    """Rows ranked after one with the next lower score. Ranks may order a tie as they please."""
+    ranks, continues = ordered.rows["rank"].to_numpy(), ordered.continues()
+    if not ((ranks[1:] < ranks[:-1]) & continues).any():
+        return []
+    scores = ordered.rows["score"].to_numpy()
+    # Ties are few in most runs, so only they get their lowest rank worked out.
+    lowest = ranks.copy()
+    tied = np.flatnonzero((scores[1:] == scores[:-1]) & continues)
+    last = np.arange(len(ranks))
+    if len(tied):
+        opens = np.flatnonzero(np.append(True, np.diff(tied) > 1))
+        firsts = tied[opens]
+        lowest[firsts] = np.minimum(ranks[firsts], np.minimum.reduceat(ranks[tied + 1], opens))
+        sizes = np.diff(opens, append=len(tied))
+        last[tied] = np.repeat(firsts + sizes, sizes)
+    wrong = np.flatnonzero(np.append(continues, False)[last] & (ranks > np.append(lowest[1:], 0)[last]))
+    return gathered.fault(ordered.at(wrong), "ranks-disagree", DISAGREE, "warning") if len(wrong) else []
+
+
+def _falling_ranks(gathered: Gathered, block: Grouped) -> list[Problem]:
+    ranks = block.rows["rank"].to_numpy()
+    falls = np.add.reduceat(np.append((ranks[1:] < ranks[:-1]) & block.continues(), False), block.starts[:-1])
+    rises = np.add.reduceat(np.append((ranks[1:] > ranks[:-1]) & block.continues(), False), block.starts[:-1])
+    if rises.any() or not falls.any():
+        return []
+    return gathered.fault(block.at(block.starts[:-1][falls > 0]), "falling-ranks", FALLING_RANKS, "warning")
