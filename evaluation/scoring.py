@@ -1,7 +1,7 @@
 """Score runs against one set of qrels."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from evaluation.coverage import coverage_problems
-from evaluation.grouped import Grouped
+from evaluation.grouped import Array, Grouped
 from evaluation.judged import Judgments, ratio
 from evaluation.measures import parse_measure
 from evaluation.problems import InputError, Problem, gettext_noop
@@ -34,6 +34,8 @@ class Scores:
     by_topic: pl.DataFrame
     """`topic`, in byte order, and a column for each measure."""
     warnings: tuple[Problem, ...] = ()
+    parts: Mapping[str, Array] = field(default_factory=dict, repr=False)
+    """For resampling: each measure's row for each topic, from whose sums `Measure.combine` makes the summary."""
 
 
 class Scorer:
@@ -95,4 +97,5 @@ class Scorer:
             {name: result.overall for name, result in results.items()},
             pl.DataFrame([self._topics, *(pl.Series(name, result.by_topic) for name, result in results.items())]),
             tuple(replace(problem, severity="warning") for problem in problems),
+            {name: result.parts for name, result in results.items()},
         )

@@ -24,7 +24,7 @@ def _expected_reciprocal_rank(run: Rankings, stops: Array) -> Array:
     return run.total(stops * run.product_above(1 - stops) / run.rank)
 
 
-@measure("RBP", gettext_noop("Rank-biased precision"))
+@measure("RBP", gettext_noop("Rank-biased precision"), instead_of_rel="gains")
 def rank_biased_precision(run: Rankings, rel: int, p: float = 0.8, gains: Gains | None = None) -> Array:
     """(1 - p) Σ gain·p^(rank - 1). A relevant document gains 1; or `gains` gives each grade's gain, 0 if unlisted."""
     return (1 - p) * run.total(share_of_entries(run.judgments, gains, rel, 1.0)[run.entry] * p ** (run.rank - 1))
@@ -67,7 +67,7 @@ def normalised_err(
     return ratio(*(_expected_reciprocal_rank(each, gain(each, gains) / (top + 1)) for each in both))
 
 
-@measure("PFound", gettext_noop("Probability of finding an answer"), aliases=("pFound",))
+@measure("PFound", gettext_noop("Probability of finding an answer"), aliases=("pFound",), instead_of_rel="chances")
 def p_found(run: Rankings, rel: int, p_break: float = 0.15, chances: Gains | None = None) -> Array:
     """Σ look_i·c_i, where look_1 = 1 and look_i = look_{i-1}·(1 - c_{i-1})·(1 - p_break). c is 0.4 for a relevant
     document; or `chances` gives it for each grade, 0 if unlisted. The defaults come from second-hand sources and are

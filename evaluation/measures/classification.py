@@ -6,16 +6,16 @@ import numpy as np
 
 from evaluation.grouped import Array
 from evaluation.judged import Judgments, Rankings, ratio, remembered
-from evaluation.measures.definition import Result, mean, measure
-from evaluation.measures.sets import harmonic, set_f, set_precision, set_recall
+from evaluation.measures.definition import Parts, measure
+from evaluation.measures.sets import set_f, set_precision, set_recall
 from evaluation.problems import gettext_noop
 
 macro = partial(measure, ranked=False)
-micro = partial(measure, ranked=False, summary="own")
+micro = partial(measure, ranked=False, summary="ratio")
 
 
-def _pooled(numerators: Array, denominators: Array) -> Result:
-    return Result(ratio(numerators, denominators), float(ratio(numerators.sum(), denominators.sum())))
+def _pooled(numerators: Array, denominators: Array) -> Parts:
+    return Parts(ratio(numerators, denominators), (numerators, denominators))
 
 
 @remembered
@@ -48,11 +48,10 @@ def macro_f1(run: Rankings, rel: int) -> Array:
     return set_f(run, rel)
 
 
-@measure("RomipMacroF1", gettext_noop("F1 of macro-averaged precision and recall"), ranked=False, summary="own")
-def romip_macro_f1(run: Rankings, rel: int) -> Result:
+@measure("RomipMacroF1", gettext_noop("F1 of macro-averaged precision and recall"), ranked=False, summary="harmonic")
+def romip_macro_f1(run: Rankings, rel: int) -> Parts:
     """The harmonic mean of MacroP and MacroR, as at ROMIP 2012. A category's value is its F1."""
-    precision, recall = np.array(mean(set_precision(run, rel))), np.array(mean(set_recall(run, rel)))
-    return Result(set_f(run, rel), float(harmonic(precision, recall)))
+    return Parts(set_f(run, rel), (set_precision(run, rel), set_recall(run, rel)))
 
 
 @macro("MacroAccuracy", gettext_noop("Macro-averaged accuracy"))
@@ -70,31 +69,31 @@ def macro_error(run: Rankings, rel: int, documents: int | None = None) -> Array:
 
 
 @micro("MicroP", gettext_noop("Micro-averaged precision"))
-def micro_precision(run: Rankings, rel: int) -> Result:
+def micro_precision(run: Rankings, rel: int) -> Parts:
     """Σ h/Σ n."""
     return _pooled(run.hits(rel).count, run.retrieved)
 
 
 @micro("MicroR", gettext_noop("Micro-averaged recall"))
-def micro_recall(run: Rankings, rel: int) -> Result:
+def micro_recall(run: Rankings, rel: int) -> Parts:
     """Σ h/Σ R. Where each document has one category, this is the share of documents classified rightly."""
     return _pooled(run.hits(rel).count, run.relevant(rel))
 
 
 @micro("MicroF1", gettext_noop("Micro-averaged F1"))
-def micro_f1(run: Rankings, rel: int) -> Result:
+def micro_f1(run: Rankings, rel: int) -> Parts:
     """2 Σ h/Σ (n + R)."""
     return _pooled(2 * run.hits(rel).count, run.retrieved + run.relevant(rel))
 
 
 @micro("MicroAccuracy", gettext_noop("Micro-averaged accuracy"))
-def micro_accuracy(run: Rankings, rel: int, documents: int | None = None) -> Result:
+def micro_accuracy(run: Rankings, rel: int, documents: int | None = None) -> Parts:
     """1 - MicroError: the share of right decisions over all (category, document) pairs."""
     wrong, decisions = _mistakes(run, rel, documents)
     return _pooled(decisions - wrong, decisions)
 
 
 @micro("MicroError", gettext_noop("Micro-averaged error"), higher_is_better=False)
-def micro_error(run: Rankings, rel: int, documents: int | None = None) -> Result:
+def micro_error(run: Rankings, rel: int, documents: int | None = None) -> Parts:
     """Σ (n + R - 2h)/Σ D, with D as in MacroError."""
     return _pooled(*_mistakes(run, rel, documents))

@@ -5,7 +5,7 @@ the track's threshold, `k` is the cut-off (the rankings come already cut), and `
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -13,26 +13,33 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from evaluation.grouped import Array
 
 
-class Result(NamedTuple):
+class Parts(NamedTuple):
+    """What a function returns if its summary needs more of each topic than the topic's value."""
+
     by_topic: Array
-    overall: float
+    parts: tuple[Array, ...]
 
 
-Formula = TypeVar("Formula", bound=Callable[..., Array | Result])
-Summary = Literal["mean", "sum", "geometric", "own"]
+Formula = TypeVar("Formula", bound=Callable[..., Array | Parts])
+Summary = Literal["mean", "sum", "geometric", "ratio", "harmonic"]
 
 
 @dataclass(frozen=True)
 class Definition:
     name: str
     description: str
-    function: Callable[..., Array | Result]
+    function: Callable[..., Array | Parts]
     aliases: tuple[str, ...] = ()
     summary: Summary = "mean"
-    """With "own", the function returns a `Result`."""
+    """The last two are of two `Parts`: the ratio of their sums, and the harmonic mean of their means."""
     ranked: bool = True
     higher_is_better: bool = True
     needs_subtopics: bool = False
+    instead_of_rel: str = ""
+    """A parameter that gives each grade a value of its own, so that no threshold applies."""
+
+    def is_graded_by(self, arguments: Collection[str]) -> bool:
+        return self.instead_of_rel in arguments
 
     @cached_property
     def parameters(self) -> dict[str, inspect.Parameter]:
@@ -67,12 +74,3 @@ def measure(name: str, description: str, **traits: Any) -> Callable[[Formula], F
         return function
 
     return register
-
-
-def added_in_order(values: Array) -> float:
-    """trec_eval adds from the first topic to the last, and another order can change a printed digit."""
-    return float(values.cumsum()[-1]) if len(values) else 0.0
-
-
-def mean(values: Array) -> float:
-    return added_in_order(values) / max(len(values), 1)

@@ -1,26 +1,20 @@
 """From the name that a user types to a measure. Names are parsed, never evaluated."""
 
 import ast
-import math
 import re
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from evaluation.judged import Rankings
 from evaluation.measures.catalogue import BY_NAME
-from evaluation.measures.definition import Definition, Result, added_in_order, mean
+from evaluation.measures.definition import Definition
+from evaluation.measures.measure import NAME, Measure
 from evaluation.measures.options import checked
 from evaluation.measures.trec_names import GROUPS, TREC_MEASURES, split_trec_name
 from evaluation.problems import InputError, Problem, gettext_noop
 from evaluation.rows import shown
 
 LONGEST_NAME = 200
-GEOMETRIC_FLOOR = 1e-5
-NAME = re.compile(r"(?P<head>[^()@\s]+)\s*(?:\((?P<options>.*)\))?\s*(?:@\s*(?P<cutoff>[0-9.]+))?", re.ASCII)
 
 UNKNOWN = gettext_noop("There is no measure named %(name)s. The command “runpool measures” lists them all.")
 MISSPELT = gettext_noop("There is no measure named %(name)s. Did you mean %(suggestion)s?")
@@ -29,77 +23,6 @@ NO_OPTION = gettext_noop("In %(name)s, there is no parameter %(parameter)s. This
 NEEDS_CUTOFF = gettext_noop("%(name)s needs a cut-off, as in %(suggestion)s.")
 TAKES_NO_CUTOFF = gettext_noop("%(name)s does not depend on the order of a run, so it takes no cut-off.")
 REL_AND_GAINS = gettext_noop("In %(name)s, the values for each grade leave nothing for rel to decide. Remove one.")
-
-
-@dataclass(frozen=True)
-class Measure:
-    name: str
-    """As it was typed."""
-    definition: Definition = field(repr=False)
-    arguments: Mapping[str, Any] = field(repr=False, hash=False)
-
-    @property
-    def description(self) -> str:
-        """A few words in English, marked for translation."""
-        return self.definition.description
-
-    @property
-    def formula(self) -> str:
-        return self.definition.formula
-
-    @property
-    def higher_is_better(self) -> bool:
-        return self.definition.higher_is_better
-
-    @property
-    def needs_subtopics(self) -> bool:
-        return self.definition.needs_subtopics
-
-    @property
-    def ranked(self) -> bool:
-        """Whether the order of a run matters."""
-        return self.definition.ranked and not (self.definition.name == "Judged" and "k" not in self.arguments)
-
-    @property
-    def is_mean(self) -> bool:
-        """Whether its summary is the plain mean of its topics."""
-        return self.definition.summary == "mean"
-
-    @property
-    def is_count(self) -> bool:
-        return self.definition.summary == "sum"
-
-    def threshold(self, relevant_from: int = 1) -> int | None:
-        """The lowest grade that counts as relevant; None for a measure that does not divide the grades in two."""
-        if "rel" not in self.definition.parameters or _graded_instead(self.definition, self.arguments):
-            return None
-        return int(self.arguments.get("rel", relevant_from))
-
-    def label(self, relevant_from: int = 1) -> str:
-        """The name, with the threshold where that applies and is not 1. It parses to the same measure."""
-        parts = NAME.fullmatch(self.name)
-        if not parts or "rel" in self.arguments or self.threshold(relevant_from) in (None, 1):
-            return self.name
-        options = ",".join(filter(None, [f"rel={relevant_from}", parts["options"]]))
-        return f"{parts['head']}({options})" + (f"@{parts['cutoff']}" if parts["cutoff"] else "")
-
-    def score(self, run: Rankings, relevant_from: int = 1) -> Result:
-        arguments = {"rel": relevant_from, **self.arguments}
-        if arguments.get("judged_only"):
-            run = run.judged_only()
-        if "k" in arguments:
-            run = run.top(arguments["k"])
-        taken = {name: value for name, value in arguments.items() if name in self.definition.parameters}
-        values = self.definition.function(run, **taken)
-        if isinstance(values, Result):
-            return values
-        values = values.astype(np.float64, copy=False)
-        return Result(values, self.summary(values))
-
-    def summary(self, values: np.ndarray) -> float:
-        if self.definition.summary == "geometric":
-            return math.exp(mean(np.log(np.maximum(values, GEOMETRIC_FLOOR)))) if len(values) else 0.0
-        return added_in_order(values) if self.is_count else mean(values)
 
 
 def parse_measure(name: str) -> Measure:
@@ -127,7 +50,7 @@ def build_measure(name: str, definition: Definition, arguments: Mapping[str, Any
         raise _error("measure-cutoff", NEEDS_CUTOFF, name, suggestion=f"{name}@{example}")
     if "k" in arguments and not definition.ranked:
         raise _error("measure-cutoff", TAKES_NO_CUTOFF, name)
-    if "rel" in arguments and _graded_instead(definition, arguments):
+    if "rel" in arguments and definition.is_graded_by(arguments):
         raise _error("measure-option", REL_AND_GAINS, name)
     kinds = {"beta": "patience"} if definition.needs_subtopics else {}
     values = {key: checked(name, key, value, kinds.get(key, "")) for key, value in arguments.items()}
@@ -214,10 +137,6 @@ def _option_names(definition: Definition) -> list[str]:
     return [*definition.options, "judged_only"]
 
 
-def _graded_instead(definition: Definition, arguments: Mapping[str, Any]) -> bool:
-    return definition.name in ("RBP", "PFound") and bool(arguments.keys() & {"gains", "chances"})
-
-
 def _no_option(name: str, definition: Definition, parameter: str) -> InputError:
     parameters = ", ".join(_option_names(definition))
     return _error("measure-option", NO_OPTION, name, parameter=parameter, parameters=parameters)
@@ -226,7 +145,8 @@ def _no_option(name: str, definition: Definition, parameter: str) -> InputError:
 def _unknown(name: str, head: str) -> InputError:
     from difflib import get_close_matches
 
-    known = {each.lower(): each for each in [*(key for key, trec in TREC_MEASURES.items() if trec.ours), *BY_NAME]}
+    trec_names = [each for each, trec in TREC_MEASURES.items() if trec.ours]
+    known = {each.lower(): each for each in [*trec_names, *reversed(BY_NAME)]}
     known |= {"f": "SetF", "f1": "SetF", "hits": "Success", "hit_rate": "Success", "prec": "P"}
     stem, rest = head.lower(), name[len(head) :]
     if stem not in known and not rest and (numbered := re.fullmatch(r"(.+?)[_.-]?(\d+)", stem)):

@@ -57,20 +57,21 @@ def extended_inferred_ap(run: Rankings, rel: int) -> Array:
 @remembered
 def _estimated_ideal_dcg(judgments: Judgments, k: int | None) -> Array:
     best = ideal(judgments, None)
-    estimated = best.running_total(_strata(judgments)[1][best.entry])
-    # The allowance keeps a sum such as 3 × 5/6 on the right side of the half.
-    ends = np.floor(estimated + 0.5 + 1e-9).astype(np.int64)
-    ends = np.minimum(ends, k) if k else ends
-    starts = np.where(best.nth == 1, 0, np.roll(ends, 1))
-    discounts = np.append(0, np.cumsum(1 / np.log2(np.arange(ends.max(initial=0)) + 2)))
-    return best.total(best.grade * (discounts[ends] - discounts[starts]))
+    ends = (np.diff(best.grade, append=0) != 0) | (best.nth == best.count[best.topic])
+    grades = best.where(ends)
+    through = best.running_total(_strata(judgments)[1][best.entry])[ends]
+    before = np.where(grades.nth == 1, 0, np.roll(through, 1))
+    # The allowance keeps a sum such as 3 × 4/3 from falling just short of a whole number.
+    documents = (np.minimum(through, k or np.inf) - before + 1e-9).clip(0).astype(np.int64)
+    discounts = [(1 / np.log2(start + 2 + np.arange(n))).sum() for start, n in zip(before, documents, strict=True)]
+    return grades.total(grades.grade * np.array(discounts))
 
 
 @measure("infNDCG", gettext_noop("Inferred nDCG for a stratified sample"))
 def inferred_ndcg(run: Rankings, k: int | None = None) -> Array:
     """Each stratum's DCG, times its pooled over its sampled documents among those retrieved, summed, over the DCG of
-    an ideal list. That list has Σ w documents of each grade, with w as in xinfAP, and each grade ends at the nearest
-    whole rank. Only a cut-off cuts it.
+    an ideal list. A grade's estimated count is Σ w, with w as in xinfAP. As in NIST's sample_eval, the list has that
+    many documents of the grade, rounded down, after the unrounded counts of the higher grades. Only a cut-off cuts it.
     """
     strata = _strata(run.judgments)[0][run.entry]
     total = np.zeros(len(run.retrieved))
