@@ -78,9 +78,10 @@ def _folder(source: Source) -> Iterator[Source]:
             continue
         visited.add(real)
         folders[:] = sorted(name for name in folders if not _is_clutter(name))
-        paths += [Path(folder, name) for name in sorted(names) if not _is_clutter(name)]
+        paths += [Path(folder, name) for name in names if not _is_clutter(name)]
         if len(paths) > source.limits.archive_files:
             raise source.error("too-many-files", TOO_MANY_FILES, limit=f"{source.limits.archive_files:,}")
+    paths.sort()
     with source.reading():
         sizes = [path.stat().st_size for path in paths]
     whole, done = _Whole(source, sum(sizes)), 0

@@ -85,8 +85,11 @@ def _tab_rows(source: Source, lines: Lines, width: int | None) -> Rows:
                 break
         return ""
 
+    quotes_every_text = None
     while row := ahead.popleft() if ahead else next(lines, None):
         line, text = row
+        if quotes_every_text is None and "\t" in text:
+            quotes_every_text = text[0] == '"'
         if '\t"' not in text and text[:1] != '"':
             yield line, text.split("\t")
             continue
@@ -98,7 +101,7 @@ def _tab_rows(source: Source, lines: Lines, width: int | None) -> Rows:
             quoted = QUOTED.match(text, at)
             if quoted and fits and "\t" in quoted[1] and "\n" not in text:
                 quoted = None
-            if quoted and (text[0] == '"' or not quoted[1] or re.search(r'["\t\n,;]', quoted[1])):
+            if quoted and (quotes_every_text or text[0] == '"' or not quoted[1] or re.search(r'["\t\n,;]', quoted[1])):
                 cells.append(quoted[1].replace('""', '"'))
                 end = text.find("\t", quoted.end())
             else:

@@ -21,8 +21,9 @@ TOPIC = _names(
     description="description desc question описание",
     narrative="narrative narr пояснение",
 )
+# `pid` outranks `docid`, which passages share. So does `docno`: beside it, `docid` is a position in Terrier's index.
 DOCUMENT = _names(
-    id="id pid passageid docid docno documentid corpusid corduid identifier ид номер",
+    id="id pid passageid docno docid documentid corpusid corduid identifier ид номер",
     title="title headline заголовок название",
     text="text contents passage segment body content abstract documenttext doctext passagetext document doc текст",
     html="html",
@@ -30,7 +31,7 @@ DOCUMENT = _names(
 )
 PAIR = _names(
     topic=f"{_TOPIC_IDS} categoryid topic query category class тема запрос рубрика",
-    document="pid passageid docid docno documentid corpusid documentnumber did document doc passage документ",
+    document="pid passageid docno docid documentid corpusid documentnumber did document doc passage документ",
 )
 RUN = {**PAIR, **_names(score="score similarity sim rsv вес", rank="rank position ранг", tag="tag runtag runid run")}
 QRELS = {

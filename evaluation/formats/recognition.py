@@ -12,6 +12,16 @@ JSON = re.compile(rb'\s*(\{\s*["\'}]|\[\s*([{\["\]]|$)|\{\s*$)')
 MARKUP = re.compile(rb"\s*<[?!A-Za-z]|(?:[^\t\n]*\n){1,50}?[ \t]*<(?:top|doc)>", re.IGNORECASE)
 
 
+def is_plain_columns(head: bytes) -> bool:
+    """Whether these are surely the bare columns of a run or qrels, which then need no closer look."""
+    lines = [line for line in head[:4096].split(b"\n", 31)[:-1] if line.strip() and not line.startswith(b"#")]
+    return (
+        len({len(line.split()) for line in lines}) == 1
+        and not re.search(rb'[",;]|\dE\+', b"".join(lines))
+        and all(re.match(rb"\s*\S+\s+\S+\s(.*\s)?\s*[-L]?\d", line[:300]) for line in lines)
+    )
+
+
 def is_zip(source: Source) -> bool:
     with source.opened() as file:
         return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")

@@ -6,7 +6,7 @@ import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -94,8 +94,11 @@ class Source:
             path = Path(self.file)
             object.__setattr__(self, "file", path)
             object.__setattr__(self, "name", self.name or str(path))
-            if os.path.exists(path) and not path.is_file() and not path.is_dir():  # noqa: PTH110 (it never raises)
-                with self.reading(), path.open("rb") as pipe:
+            is_pipe = False
+            with suppress(OSError):  # That a file cannot be read is reported when it is read.
+                is_pipe = path.is_fifo() or path.is_char_device()
+            if is_pipe:
+                with self.opened() as pipe:
                     self._spool(pipe)
         elif not self.file.seekable():
             self._spool(self.file)
@@ -202,13 +205,14 @@ class Source:
     @contextmanager
     def opened(self) -> Iterator[BinaryIO]:
         """The file as it is stored."""
-        with self.reading():
-            if isinstance(self.file, Path):
-                with self.file.open("rb") as file:
-                    yield file
-            else:
-                self.file.seek(0)
-                yield self.file
+        if isinstance(self.file, Path):
+            with self.reading():
+                file = self.file.open("rb")
+            with file:
+                yield file
+        else:
+            self.file.seek(0)
+            yield self.file
 
     def check_unpacked(self, unpacked: int, stored: int) -> None:
         if unpacked > self.limits.unpacked_bytes:
@@ -310,7 +314,7 @@ class Source:
     def reading(self) -> Iterator[None]:
         try:
             yield
-        except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
+        except OSError as error:
             raise self.error("unreadable", UNREADABLE, reason=error.strerror or "") from None
 
 

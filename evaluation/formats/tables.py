@@ -71,11 +71,13 @@ def text_table(source: Source, head: bytes, names: Names, is_header: IsHeader, d
     if len(lines) > SAMPLE_ROWS or (len(lines) > 1 and len(head) >= HEAD // 2):
         lines.pop()
 
+    tabs = Counter(line.count("\t") for line in lines if line).most_common(1)[0][0] if any(lines) else 0
+
     def candidate(delimiter: str) -> Table:
         def read(faults: Faults, width: int) -> Rows:
             return split_rows(source, source.lines(), delimiter, faults, width)
 
-        rows = split_rows(source.limited(line_bytes=len(head) + 1), enumerate(lines, 1), delimiter, Faults())
+        rows = split_rows(source.limited(line_bytes=len(head) + 1), enumerate(lines, 1), delimiter, Faults(), tabs + 1)
         return _table(source, FORMATS[delimiter], read, rows, names, is_header)
 
     tables = [candidate(delimiter) for delimiter in delimiters if delimiter.encode() in head or delimiter == "\t"]
@@ -115,16 +117,23 @@ def _table(
     sample = list(islice(_not_empty(rows), SAMPLE_ROWS))
     for at, (line, cells) in enumerate(sample[:HEADER_WITHIN]):
         roles = find_roles(cells[:1000], names)
-        # A sentence of a title may well hold the words "topic", "document" and "score".
-        if is_header(roles) and (format != "columns" or len(cells) <= len(roles) + 2):
+        # A title or a comment may well hold the words "topic", "document" and "score".
+        if is_header(roles) and not (format == "columns" and _is_prose(cells, sample[at + 1 :])):
             if label := repeated_label(cells, roles):
                 raise source.error("same-label", SAME_LABEL, line, label=shown(label))
             # In text, a cell beyond the last label is more likely the rest of a text that held the separator.
             width = max(_filled(row) for _, row in sample) if format == "xlsx" else _filled(cells)
             return Table(format, read, sample[at + 1 :], width, cells, roles, line)
+    return Table(format, read, sample, _usual_width(sample))
+
+
+def _is_prose(words: list[str], below: Sample) -> bool:
+    return words[0].startswith("#") or len(words) != _usual_width(below)
+
+
+def _usual_width(sample: Sample) -> int:
     widths = Counter(_filled(cells) for _, cells in sample)
-    usual = max(widths, key=lambda width: (width > 1, widths[width], -width), default=1)
-    return Table(format, read, sample, usual)
+    return max(widths, key=lambda width: (width > 1, widths[width], -width), default=1)
 
 
 def _not_empty(rows: Iterable[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
