@@ -17,6 +17,7 @@ from evaluation.pooling import (
 )
 from evaluation.problems import InputError
 from evaluation.runs import Run
+from tests.benchmarks.pooling_methods import Simulation
 
 
 def run_of(rankings):
@@ -158,3 +159,9 @@ def test_adaptive_judging_equals_maxmean_done_plainly(entries, runs):
 def test_a_stored_adaptive_table_keeps_opening():
     stored = b'{"labels":["x"],"documents":["a","b"]}\n\x01\x00\x00\x00\x00\x00\x00\x00'
     assert AdaptiveTopic.from_bytes(memoryview(stored)).next_documents({}, 5) == ["b", "a"]
+
+
+def test_adaptive_judging_saves_what_it_promises_on_robust03(real_data):
+    simulation = Simulation(real_data / "robust03", 1)
+    assert simulation.adaptive_saving(20)[2] >= 0.30
+    assert simulation.adaptive_saving(50)[2] >= 0.40
