@@ -1,5 +1,7 @@
 """How alike two rankings of the same runs are. Scores are matched by position, and higher is better in both."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,12 +17,12 @@ def ranks(merit: ArrayLike) -> np.ndarray:
 
 def kendall_tau(first: ArrayLike, second: ArrayLike) -> float | None:
     """Kendall's tau-b; None if either side is one long tie."""
-    from scipy.stats import kendalltau
-
-    x, y = _rounded(first), _rounded(second)
-    if len(x) < 2 or not np.ptp(x) or not np.ptp(y):
-        return None
-    return float(kendalltau(x, y, method="asymptotic" if len(x) > 2 else "exact").statistic)
+    x, y = (ranks(side).astype(np.int32) for side in (first, second))
+    x_leads, y_leads, y_trails = x[:, None] < x, y[:, None] < y, y[:, None] > y
+    agreed, opposed, in_x, in_y = (
+        int(np.count_nonzero(pairs)) for pairs in (x_leads & y_leads, x_leads & y_trails, x_leads, y_leads)
+    )
+    return (agreed - opposed) / math.sqrt(in_x * in_y) if in_x and in_y else None
 
 
 def tau_ap(truth: ArrayLike, estimate: ArrayLike) -> float | None:

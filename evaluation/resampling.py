@@ -82,7 +82,7 @@ def tukey_hsd(scores: ArrayLike, *, draws: int = DRAWS, seed: int = 0) -> np.nda
     means = values.mean(axis=1)
     gaps = np.abs(np.subtract.outer(means, means)) - tolerance(values)
     reached = draws - np.searchsorted(np.sort(np.concatenate(ranges)), gaps, side="left")
-    return (reached + 1) / (draws + 1)
+    return np.asarray((reached + 1) / (draws + 1))
 
 
 def topic_samples(topics: int, draws: int, seed: int) -> Iterator[np.ndarray]:

@@ -151,7 +151,8 @@ def latex_text(text: str) -> str:
 def _latex_scores(column: Column, decimals: int) -> list[str]:
     best = (max if column.higher_is_better else min)((s for s in column.scores if s is not None), default=None)
     cells = []
-    for score, mark in zip(column.scores, column.marks or [""] * len(column.scores), strict=True):
+    marks: Sequence[Mark] = column.marks or [""] * len(column.scores)
+    for score, mark in zip(column.scores, marks, strict=True):
         text = "--" if score is None else f"{score:.{decimals}f}".replace("-", "$-$")
         if score is not None and best is not None and abs(score - best) < 1e-12:
             text = rf"\textbf{{{text}}}"

@@ -1,6 +1,7 @@
 """What every plot shares: the style, the handling of users' text, and the way out to a file."""
 
 import io
+import textwrap
 import threading
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -83,8 +84,10 @@ def render(figure: Figure, format: str = "svg") -> bytes:
 
 def canvas(x_label: str, y_label: str, title: str, *, height: float = 4.0, width: float = WIDTH) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(width, height), layout="constrained")
+    # Russian runs half as long again as English, so labels are wrapped to about what their side has room for.
+    x_label, y_label = textwrap.fill(x_label, int(10 * width)), textwrap.fill(y_label, max(20, int(11 * height)))
     axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
-    axes.set_title(plain(title, 80))
+    axes.set_title(textwrap.fill(plain(title, 160), int(9 * width)))
     return figure, axes
 
 
@@ -102,12 +105,14 @@ def line_style(position: int) -> dict[str, Any]:
     }
 
 
-def legend_beside(figure: Figure, entries: Sequence[tuple[Artist, str]], title: str | None = None) -> None:
+def legend_beside(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> None:
     if entries:
         handles, labels = zip(*entries, strict=True)
-        figure.axes[0].legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), handlelength=3, title=title)
+        figure.axes[0].legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), handlelength=3)
 
 
-def legend_below(figure: Figure, entries: Sequence[tuple[Artist, str]], columns: int = 3) -> None:
+def legend_below(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> None:
+    """In one row if that fits, and otherwise in one column."""
     handles, labels = zip(*entries, strict=True)
-    figure.legend(handles, labels, loc="outside lower center", ncols=columns)
+    fits = sum(len(label) + 8 for label in labels) <= 14 * figure.get_figwidth()
+    figure.legend(handles, labels, loc="outside lower center", ncols=len(labels) if fits else 1)

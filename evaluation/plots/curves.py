@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evaluation.plots.canvas import (
-    BLUE,
     FAINT,
     INK,
+    SKY,
     Translate,
     canvas,
     legend_below,
@@ -75,7 +75,7 @@ def precision_recall(
     figure, axes = canvas(translate(gettext_noop("Recall")), y_label, title, width=5.6)
     recall, precision, interpolated = curve.select("recall", "precision", "interpolated").to_numpy().T
     marker = "o" if len(recall) == 1 else ""
-    (sawtooth,) = axes.plot(recall, precision, color=BLUE, linewidth=1.7, marker=marker, clip_on=False)
+    (sawtooth,) = axes.plot(recall, precision, color=SKY, linewidth=2, marker=marker, clip_on=False)
 
     # A level's value holds from the level before it, and beyond the last one reached there is no precision at all.
     levels, first = np.unique(recall, return_index=True)

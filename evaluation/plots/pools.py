@@ -1,5 +1,7 @@
 """What a pool would cost."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 from matplotlib.figure import Figure
@@ -37,7 +39,7 @@ def pool_preview(
     # A space between thousands reads rightly in every language.
     axes.yaxis.set_major_formatter(FuncFormatter(lambda size, _: f"{size:,.0f}".replace(",", "\N{NO-BREAK SPACE}")))
     if (hours := seconds_per_document / 3600) > 0:
-        right = axes.secondary_yaxis("right", functions=(lambda size: size * hours, lambda time: time / hours))
+        right = axes.secondary_yaxis("right", functions=(partial(np.multiply, hours), partial(np.multiply, 1 / hours)))
         label = translate(gettext_noop("Hours of judging, at %(seconds)s s a document"))
         right.set_ylabel(label % {"seconds": f"{seconds_per_document:.0f}"})
     return figure

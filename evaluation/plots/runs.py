@@ -95,7 +95,7 @@ def all_pairs(
         axes.tick_params(length=0)
         for rule in (axes.hlines, axes.vlines):
             rule(np.arange(1.5, end), 0.5, end, color="white", linewidth=0.8)
-    legend_below(figure, entries, columns=2)
+    legend_below(figure, entries)
     figure.set_layout_engine("compressed")
     return figure
 

@@ -44,12 +44,13 @@ def texts(figure):
 def test_users_text_stays_text_and_our_words_are_translated(plot):
     figure = getattr(plots, plot)(*drawings(NAMES, NAMES)[plot], title="<i>$t$\x00", translate=lambda text: "#" + text)
     found = texts(figure)
-    assert "<i>$t$ " in found
-    assert figure.axes[0].get_xlabel() in found and figure.axes[0].get_ylabel() in found
+    assert "<i>$t$" in found
+    labels = [figure.axes[0].get_xlabel(), figure.axes[0].get_ylabel()]
+    assert all(label.startswith("#") or label == "AP" for label in labels)
     if plot not in ("precision_recall", "pool_preview", "score_against_score"):
         assert set(NAMES) <= set(found)
     words = {text for text in found if any(map(str.isalpha, text)) and not text.startswith("#")}
-    assert words <= {*NAMES, "AP", "<i>$t$ "}
+    assert words <= {*NAMES, "<i>$t$", *"\n".join(labels).splitlines()}
 
 
 @pytest.mark.parametrize(("runs", "topics"), [(1, 1), (1000, 3), (3, 7000)])

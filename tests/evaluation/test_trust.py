@@ -55,6 +55,11 @@ def test_tau_ap_is_the_mean_over_every_way_to_break_ties(scores):
     assert tau_ap(truth, estimate) == pytest.approx(expected)
 
 
+def test_tau_b_equals_scipys():
+    x, noise = np.random.default_rng(0).integers(0, 20, (2, 300))
+    assert kendall_tau(x, x + noise) == pytest.approx(stats.kendalltau(x, x + noise).statistic, abs=1e-12)
+
+
 def test_bootstrap_intervals_agree_with_scipys():
     values = np.random.default_rng(0).beta(1, 3, (3, 40))
     expected = stats.bootstrap((values,), np.mean, axis=1, method="percentile", rng=1).confidence_interval
