@@ -1,0 +1,148 @@
+"""`runpool pool`: choose the documents to judge, from plain files."""
+
+from collections.abc import Iterator, Sequence
+
+import click
+import polars as pl
+
+from campaign.cli.comparing import seed_option
+from campaign.cli.input_files import FILE, encoding_option, open_source
+from campaign.cli.reporting import report
+from evaluation.formats.qrels import read_qrels
+from evaluation.formats.runs import read_run
+from evaluation.merging import PAIR, UNJUDGED
+from evaluation.parallel import in_order
+from evaluation.pooling import Stratum, budget_pool, depth_pool, pool_sizes, sample_topics, stratified_pool
+from evaluation.pooling.sampling import lot
+from evaluation.pooling.tops import without
+from evaluation.problems import InputError, Problem
+from evaluation.rows import has_errors
+from evaluation.runs import Run
+
+COUNT = click.IntRange(1, 1_000_000)
+
+
+def _strata(context: click.Context, parameter: click.Parameter, typed: str | None) -> list[Stratum] | None:
+    if typed is None:
+        return None
+    try:
+        parts = (part.split(":") for part in typed.split(","))
+        return [Stratum(COUNT.convert(int(depth), parameter, context), float(rate)) for depth, rate in parts]
+    except ValueError:
+        raise click.BadParameter("Write each stratum as DEPTH:RATE, as in 10:1,100:0.2.") from None
+
+
+@click.command("pool")
+@click.argument("runs", metavar="RUN...", type=FILE, nargs=-1, required=True)
+@click.option("--depth", type=COUNT, metavar="K", help="Pool each run's top K.")
+@click.option("--budget", type=COUNT, metavar="N", help="Pool the N documents of each topic that runs weigh most.")
+@click.option("--strata", callback=_strata, metavar="DEPTH:RATE,...", help="Sample by depth, as in 10:1,100:0.2.")
+@click.option("--topic", "topics", multiple=True, metavar="ID", help="Pool only this topic. Repeat it as you like.")
+@click.option("--sample-topics", "sample", type=COUNT, metavar="N", help="Pool only a seeded sample of N topics.")
+@click.option("--exclude", type=FILE, metavar="QRELS", help="Leave out what these qrels have judged.")
+@click.option("--order", type=click.Choice(["id", "shuffle", "rank"]), default="id", show_default=True)
+@click.option("--preview", is_flag=True, help="Print the pool's size at each depth up to --depth, and no pool.")
+@click.option(
+    "--format",
+    "layout",
+    type=click.Choice(["pairs", "tsv"]),
+    default="pairs",
+    show_default=True,
+    help="tsv adds each document's best rank and runs and, with --strata, the documents that were not sampled.",
+)
+@seed_option
+@encoding_option
+def command(
+    runs: tuple[str, ...],
+    depth: int | None,
+    budget: int | None,
+    strata: list[Stratum] | None,
+    topics: tuple[str, ...],
+    sample: int | None,
+    exclude: str | None,
+    order: str,
+    preview: bool,
+    layout: str,
+    seed: int,
+    encoding: str | None,
+) -> None:
+    """Print the documents to judge, as lines of "topic document".
+
+    Choose one of --depth, --budget and --strata.
+    """
+    if [depth, budget, strata].count(None) != 2:
+        raise click.UsageError("Choose one of --depth, --budget and --strata.")
+    if preview and not depth:
+        raise click.UsageError("--preview needs --depth.")
+    if sample and "-" in runs:
+        raise click.UsageError("--sample-topics reads each run twice, so it cannot take one from standard input.")
+    judged = None
+    if exclude is not None:
+        qrels = read_qrels(open_source(exclude, encoding))
+        report(qrels.warnings)
+        judged = qrels.frame.filter(pl.col("grade") != UNJUDGED)
+    chosen = list(topics) or None
+    if sample:
+        answered = (topic for _, run in _read(runs, encoding, topics, quietly=True) for topic in run.topics)
+        chosen = sample_topics(chosen or answered, sample, seed)
+
+    labelled = _read(runs, encoding, topics)
+    if depth and preview:
+        sizes = pool_sizes(labelled, depth, chosen, pooled=judged)
+        click.echo(sizes.select("depth", "size").write_csv(separator="\t"), nl=False)
+        return
+    if depth:
+        pool = depth_pool(labelled, depth, chosen)
+    elif budget:
+        pool = budget_pool(labelled, budget, chosen, pooled=judged)
+    else:
+        pool = stratified_pool(labelled, strata or [], chosen, seed=seed)
+    _print(_in_order(without(pool, judged), order, seed), layout)
+
+
+def _read(
+    files: Sequence[str], encoding: str | None, topics: Sequence[str], quietly: bool = False
+) -> Iterator[tuple[str, Run]]:
+    """Each sound run. The faults of all are raised after the last, which is before any pool can be printed."""
+
+    def read(file: str) -> Run | InputError:
+        try:
+            return read_run(open_source(file, encoding))
+        except InputError as error:
+            return error
+
+    distinct = list(dict.fromkeys(files))
+    problems: list[Problem] = []
+    unanswered = set(topics)
+    for file, run in zip(distinct, in_order(read, distinct), strict=True):
+        if isinstance(run, InputError):
+            problems += run.problems
+        else:
+            problems += run.warnings
+            unanswered.difference_update(run.topics)
+            yield click.format_filename(file), run
+    if has_errors(problems):
+        raise InputError(problems)
+    if unanswered:
+        raise click.BadParameter(f"No run answers {', '.join(map(repr, sorted(unanswered)))}.", param_hint="--topic")
+    if not quietly:
+        report(problems)
+
+
+def _in_order(pool: pl.DataFrame, order: str, seed: int) -> pl.DataFrame:
+    if order == "rank":
+        return pool.sort("topic", "best_rank", "document")
+    if order == "shuffle":
+        # Not the sample's own lots, or a stratum sampled at a low rate would come first.
+        lots = pl.Series([lot(seed, "order", *pair) for pair in pool.select(PAIR).iter_rows()], dtype=pl.Binary)
+        return pool.sort("topic", lots)
+    return pool
+
+
+def _print(pool: pl.DataFrame, layout: str) -> None:
+    if layout == "tsv":
+        text = pool.with_columns(pl.col("sources").list.join(",")).write_csv(separator="\t")
+    else:
+        to_judge = pool.filter("sampled") if "sampled" in pool else pool
+        text = to_judge.select(PAIR).write_csv(separator=" ", include_header=False, quote_style="never")
+    click.echo(text.encode(), nl=False)
