@@ -21,6 +21,12 @@ def hashes(documents: pl.Series) -> Array:
     return documents.hash().to_numpy()
 
 
+def taken(column: pl.Series, places: Array) -> pl.Series:
+    # Joining a column's pieces and then gathering is several times quicker than gathering across them.
+    whole = column.rechunk() if len(places) * 16 > len(column) else column
+    return whole.gather(pl.Series(places.astype(np.uint32, copy=False)))
+
+
 def stretches(topics: pl.Series) -> pl.DataFrame:
     """Each stretch of rows with one topic, as `len` and `value`."""
     return topics.rle().struct.unnest()
@@ -101,10 +107,10 @@ class Grouped:
 
     def repeated(self, key: Sequence[str] = ("document",)) -> pl.DataFrame | None:
         """The rows whose `key` occurs more than once in their topic, if there are any."""
-        hashed = np.repeat(np.arange(len(self.topics), dtype=np.uint64) * ODD, self.lengths)
-        hashed += hashes(self.rows[key[0]])
+        hashed = hashes(self.rows[key[0]])
         for column in key[1:]:
             hashed = hashed * ODD + hashes(self.rows[column])
+        hashed = hashed + np.repeat(np.arange(len(self.topics), dtype=np.uint64) * ODD, self.lengths)
         hashed.sort()
         if not (hashed[1:] == hashed[:-1]).any():
             return None

@@ -1,10 +1,9 @@
 """Find (topic, document) pairs among the judged ones."""
 
 import numpy as np
-import polars as pl
 
 from evaluation import grouped
-from evaluation.grouped import Array, Grouped
+from evaluation.grouped import Array, Grouped, taken
 
 SLOTS_PER_ROW = 4
 
@@ -41,7 +40,7 @@ class Lookup:
         while True:
             places = np.flatnonzero(found >= 0)
             rows = found.take(places).astype(np.intp)
-            same = _gather(documents, places) == _gather(self._documents, rows)
+            same = taken(documents, places) == taken(self._documents, rows)
             if same.all():
                 return places, rows
             collided = places[~same.to_numpy()]
@@ -63,7 +62,3 @@ class Lookup:
     def _step(self, found: Array, places: Array) -> Array:
         found[places] = following = self._next.take(found.take(places))
         return places.take(np.flatnonzero(following >= 0))
-
-
-def _gather(documents: pl.Series, places: Array) -> pl.Series:
-    return documents.gather(pl.Series(places.astype(np.uint32)))

@@ -3,29 +3,69 @@
 import numpy as np
 import polars as pl
 
-from evaluation.grouped import Array, Grouped
+from evaluation.grouped import Array, Grouped, taken
 
 
 def in_rank_order(block: Grouped) -> Grouped:
-    """Order each topic's rows. Most runs come ordered except for their ties, and only those are sorted then."""
-    scores = block.rows["score"].to_numpy()
-    continues = block.continues()
-    order = None
-    if ((scores[1:] > scores[:-1]) & continues).any():
-        order = np.argsort(-scores)
-        order = order[np.argsort(block.codes()[order], kind="stable")]
-        scores = scores[order]
-    tied = (scores[1:] == scores[:-1]) & continues
-    if tied.any():
-        order = np.arange(len(scores)) if order is None else order
-        with_last, with_next = np.append(False, tied), np.append(tied, False)
-        places = np.flatnonzero(with_last | with_next)
-        rows = order[places]
-        ties = np.cumsum(~with_last[places], dtype=np.uint32)
-        order[places] = rows[_break_ties(ties, block.rows["document"].gather(rows))]
-    return block if order is None else block.with_rows(block.rows[order])
+    """Each topic's `document` and `score`, best first."""
+    documents, scores = block.rows["document"], block.rows["score"]
+    values, continues = scores.to_numpy(), block.continues()
+    if (order := by_score(block, values, continues)) is not None:
+        values = values.take(order)
+        scores = pl.Series("score", values)
+    # Most runs come in order except for a few ties, and then only those are sorted.
+    if len(tied := np.flatnonzero((values[1:] == values[:-1]) & continues)):
+        order = np.arange(len(values), dtype=np.uint32) if order is None else order
+        places, ties = _members(tied)
+        rows = order.take(places)
+        order[places] = rows.take(_by_id(ties, taken(documents, rows)))
+    return block.with_rows(pl.DataFrame([documents if order is None else taken(documents, order), scores]))
 
 
-def _break_ties(ties: Array, documents: pl.Series) -> Array:
-    frame = pl.DataFrame({"tie": ties, "document": documents})
-    return frame.select(pl.arg_sort_by("tie", "document", descending=[False, True])).to_series().to_numpy()
+def by_score(block: Grouped, scores: Array, continues: Array) -> Array | None:
+    """The order of rows that makes each topic's scores descend, or None if they do already."""
+    if not ((scores[1:] > scores[:-1]) & continues).any():
+        return None
+    order = np.argsort(-scores)
+    return order.take(np.argsort(block.codes().take(order), kind="stable"))
+
+
+def _members(tied: Array) -> tuple[Array, Array]:
+    """From the places that tie with the next one, all the places in ties and a rising number for each one's tie."""
+    ties = np.zeros(len(tied), dtype=np.intp)
+    np.cumsum(tied[1:] - tied[:-1] > 1, out=ties[1:])
+    # Each tie has one member more than it has links: its last.
+    numbers = np.repeat(np.arange(ties[-1] + 1), np.bincount(ties) + 1)
+    shifts = np.empty(ties[-1] + 1, dtype=np.intp)
+    shifts[ties] = tied - np.arange(len(tied)) - ties
+    return np.arange(len(numbers)) + shifts.take(numbers), numbers
+
+
+def _by_id(ties: Array, ids: pl.Series) -> Array:
+    """The order that keeps each tie in its place and makes its ids descend.
+
+    Sorting integers is several times quicker than sorting text. So each round packs the tie's number and the next few
+    bytes of the id into one integer, and leaves to the next round only the rows that it could not tell apart.
+    """
+    # No id holds a NUL, so this padding ranks an id below those that it is the start of.
+    padding = "\0" * 8
+    text = ids.str.join(padding).cast(pl.Binary).item() + padding.encode()
+    words = np.ndarray(len(text) - 7, dtype=">u8", buffer=text, strides=(1,))
+    sizes = ids.str.len_bytes().to_numpy().astype(np.intp) + len(padding)
+    starts = np.cumsum(sizes) - sizes
+    order, places = np.arange(len(ids)), np.arange(len(ids))
+    while True:
+        keys = words[starts].astype(np.uint64)
+        if keys[0] & 0xFF and (keys == keys[0]).all():
+            starts += 8
+            continue
+        step = (64 - max(int(ties[-1]).bit_length(), 1)) // 8
+        keys = ~keys >> (64 - 8 * step) | ties.astype(np.uint64) << 8 * step
+        moved = np.argsort(keys)
+        order[places] = order.take(places.take(moved))
+        keys = keys.take(moved)
+        # Rows that are equal up to the padding are duplicates, which are refused elsewhere.
+        if not len(tied := np.flatnonzero((keys[1:] == keys[:-1]) & (keys[1:].astype(np.uint8) != 0xFF))):
+            return order
+        left, ties = _members(tied)
+        places, starts = places.take(left), starts.take(moved.take(left)) + step

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+import numpy as np
 import polars as pl
 
 from evaluation.grouped import Grouped, stretches
 from evaluation.problems import LINES_SHOWN, InputError, Problem, gettext_noop
 
+ID_COLUMNS = ("topic", "document", "subtopic", "stratum")
 ID_BYTES = 1000
 TOPIC_CHARACTERS = 255
 
@@ -30,8 +32,8 @@ class Batch:
     file: str = ""
     problems: Sequence[Problem] = ()
     """What the reader found wrong with lines that it could not turn into rows."""
-    printable: bool = False
-    """The reader vouches that no value is empty or holds anything but visible ASCII."""
+    sound_ids: bool = False
+    """The reader vouches that every id is visible ASCII, and neither empty nor too long."""
 
 
 def shown(value: Any, longest: int = 80) -> str | int:
@@ -91,7 +93,9 @@ def with_sound_ids(batch: Batch, problems: list[Problem]) -> pl.DataFrame:
     """The batch's rows with ids as text and a `line`, less those whose ids cannot be used."""
     require(batch, "topic", "document")
     frame = batch.frame if "line" in batch.frame else batch.frame.with_row_index("line", 1)
-    for name in ("topic", "document", "subtopic", "stratum"):
+    if batch.sound_ids:
+        return frame
+    for name in ID_COLUMNS:
         if name not in frame:
             continue
         if (kind := frame[name].dtype) != pl.String:
@@ -99,8 +103,6 @@ def with_sound_ids(batch: Batch, problems: list[Problem]) -> pl.DataFrame:
                 values = {"column": name, "type": shown(kind)}
                 raise InputError(Problem("column-type", ID_TYPE, values, file=batch.file))
             frame = frame.cast({name: pl.String})
-        if batch.printable and (frame[name].str.len_bytes().to_numpy() <= TOPIC_CHARACTERS).all():
-            continue
         ids = pl.col(name)
         too_long = ids.str.len_chars() > TOPIC_CHARACTERS if name == "topic" else ids.str.len_bytes() > ID_BYTES
         for code, template, wrong in (
@@ -142,8 +144,8 @@ def gather(
             problems += batch.problems
             frame = check(batch, with_sound_ids(batch, problems))
             topics.append(stretches(frame["topic"]))
-            place = pl.Series("file", [files.setdefault(batch.file, len(files))], pl.UInt16)
-            parts.append(frame.drop("topic").hstack([place.new_from_index(0, len(frame))]))
+            place = pl.Series("file", np.full(len(frame), files.setdefault(batch.file, len(files)), dtype=np.uint16))
+            parts.append(pl.DataFrame([*(each for each in frame if each.name != "topic"), place]))
     except InputError as error:
         raise InputError(merged([*error.problems, *problems])) from None
     if not parts:

@@ -10,7 +10,7 @@ import polars as pl
 from evaluation.grouped import Grouped
 from evaluation.parallel import in_order
 from evaluation.problems import Problem, gettext_noop
-from evaluation.ranking import in_rank_order
+from evaluation.ranking import by_score, in_rank_order
 from evaluation.rows import Batch, Gathered, fault, gather, has_errors, merged, numbers, require, shown
 
 EMPTY = gettext_noop("The file has no results.")
@@ -128,13 +128,14 @@ class _Columns:
 
 
 def _finish(gathered: Gathered, ranked: bool, scored: bool, block: Grouped) -> tuple[pl.DataFrame, list[Problem]]:
+    block = block.with_rows(block.rows.rechunk())
     problems = _duplicates(gathered, block)
     ordered = in_rank_order(block)
     if ranked and len(block.rows):
-        problems += _all_tied(gathered, ordered)
+        problems += _all_tied(gathered, block, ordered)
         if "rank" in block.rows:
-            problems += _contradictions(gathered, ordered) if scored else _falling_ranks(gathered, block)
-    return ordered.rows[["document", "score"]], problems
+            problems += _contradictions(gathered, block) if scored else _falling_ranks(gathered, block)
+    return ordered.rows, problems
 
 
 def _duplicates(gathered: Gathered, block: Grouped) -> list[Problem]:
@@ -153,34 +154,24 @@ def _duplicates(gathered: Gathered, block: Grouped) -> list[Problem]:
     ]
 
 
-def _all_tied(gathered: Gathered, ordered: Grouped) -> list[Problem]:
-    scores = ordered.rows["score"].to_numpy()
-    firsts = ordered.starts[:-1]
-    tied = (scores[firsts] == scores[ordered.starts[1:] - 1]) & (ordered.lengths > 1)
-    if not tied.any():
-        return []
-    lines = np.minimum.reduceat(ordered.rows["line"].to_numpy(), firsts)[tied]
-    return gathered.fault(ordered.at(firsts[tied]).with_columns(line=lines), "all-tied", ALL_TIED, "warning")
+def _all_tied(gathered: Gathered, block: Grouped, ordered: Grouped) -> list[Problem]:
+    scores, firsts = ordered.rows["score"].to_numpy(), block.starts[:-1]
+    tied = (scores[firsts] == scores[block.starts[1:] - 1]) & (block.lengths > 1)
+    return gathered.fault(block.at(firsts[tied]), "all-tied", ALL_TIED, "warning") if tied.any() else []
 
 
-def _contradictions(gathered: Gathered, ordered: Grouped) -> list[Problem]:
+def _contradictions(gathered: Gathered, block: Grouped) -> list[Problem]:
     """Rows ranked after one with the next lower score. Ranks may order a tie as they please."""
-    ranks, continues = ordered.rows["rank"].to_numpy(), ordered.continues()
+    ranks, scores, continues = block.rows["rank"].to_numpy(), block.rows["score"].to_numpy(), block.continues()
+    if (order := by_score(block, scores, continues)) is not None:
+        ranks, scores = ranks.take(order), scores.take(order)
     if not ((ranks[1:] < ranks[:-1]) & continues).any():
         return []
-    scores = ordered.rows["score"].to_numpy()
-    # Ties are few in most runs, so only they get their lowest rank worked out.
-    lowest = ranks.copy()
-    tied = np.flatnonzero((scores[1:] == scores[:-1]) & continues)
-    last = np.arange(len(ranks))
-    if len(tied):
-        opens = np.flatnonzero(np.append(True, np.diff(tied) > 1))
-        firsts = tied[opens]
-        lowest[firsts] = np.minimum(ranks[firsts], np.minimum.reduceat(ranks[tied + 1], opens))
-        sizes = np.diff(opens, append=len(tied))
-        last[tied] = np.repeat(firsts + sizes, sizes)
-    wrong = np.flatnonzero(np.append(continues, False)[last] & (ranks > np.append(lowest[1:], 0)[last]))
-    return gathered.fault(ordered.at(wrong), "ranks-disagree", DISAGREE, "warning") if len(wrong) else []
+    firsts = np.flatnonzero(np.append(True, (scores[1:] != scores[:-1]) | ~continues))
+    lowest_below = np.where(continues[firsts[1:] - 1], np.minimum.reduceat(ranks, firsts)[1:], np.inf)
+    wrong = np.flatnonzero(ranks[: firsts[-1]] > np.repeat(lowest_below, np.diff(firsts)))
+    rows = wrong if order is None else order[wrong]
+    return gathered.fault(block.at(rows), "ranks-disagree", DISAGREE, "warning") if len(rows) else []
 
 
 def _falling_ranks(gathered: Gathered, block: Grouped) -> list[Problem]:

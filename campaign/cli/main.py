@@ -1,6 +1,8 @@
 """The `runpool` command. A subcommand is imported only when it runs, so scoring a file never loads Django."""
 
+import gc
 import importlib
+import os
 import pkgutil
 from typing import Any
 
@@ -20,7 +22,16 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        # numpy's idle threads would spin for the first tenth of a second, which is much of a short command.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "10")
+        # What imports make lives until the end, so the collector need not search it, now or at exit.
+        gc.disable()
+        try:
+            command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        finally:
+            if not gc.get_freeze_count():
+                gc.freeze()
+            gc.enable()
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -52,6 +52,6 @@ def rewritten(batches: Iterable[Batch], **rules: IdRewrite | None) -> Iterator[B
             if rule and len(batch.frame):
                 spellings = {id: rule(id) for id in batch.frame[column].drop_nulls().unique() if id}
                 batch = replace(
-                    batch, frame=batch.frame.with_columns(pl.col(column).replace(spellings)), printable=False
+                    batch, frame=batch.frame.with_columns(pl.col(column).replace(spellings)), sound_ids=False
                 )
         yield batch

@@ -3,11 +3,12 @@
 A chunk of tidy lines goes straight to polars. Any other is tidied first, and then goes the same way.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
@@ -16,11 +17,14 @@ from evaluation.formats.source import Source
 from evaluation.grouped import Array
 from evaluation.parallel import in_order
 from evaluation.problems import LINES_SHOWN, Problem
-from evaluation.rows import Batch
+from evaluation.rows import ID_COLUMNS, TOPIC_CHARACTERS, Batch
 
 CHUNK_BYTES = 1 << 22
+CACHED_BYTES = 1 << 18
 TYPES = {"rank": pl.Int32, "score": pl.Float64, "grade": pl.Int32}
-TAB, LINE_FEED, FORM_FEED, SPACE, COMMENT = b"\t\n\f #"
+IGNORED = "iteration"
+TAB, LINE_FEED, FORM_FEED, SPACE, COMMENT, TILDE = b"\t\n\f #~"
+FILLED_LINE = re.compile(rb"^[^\S\n]*[^\s#].*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -32,14 +36,12 @@ class Layout:
     """A line may have more columns. They are dropped, and such a batch gives each line's `width`."""
 
 
-def first_lines(source: Source, most: int = 200) -> list[list[bytes]]:
+def first_lines(source: Source, most: int = 50) -> list[list[bytes]]:
     """The columns of the first lines that are neither blank nor comments."""
-    head = source.head()
-    lines = head.split(b"\n", 2 * most)
-    # Unless it is the only one, the last may be cut short.
-    if found := _split(lines[:-1], most):
+    # Unless it is the only one, the head's last line may be cut short.
+    if found := _split(source.head().rpartition(b"\n")[0], most):
         return found
-    return next(filter(None, (_split(chunk.split(b"\n"), most) for chunk in source.chunks())), [])
+    return next(filter(None, (_split(chunk, most) for chunk in source.chunks())), [])
 
 
 def usual_width(lines: list[list[bytes]]) -> int:
@@ -49,64 +51,78 @@ def usual_width(lines: list[list[bytes]]) -> int:
 
 def read_columns(source: Source, layout: Layout) -> Iterator[Batch]:
     """The file's rows with their `line`, a chunk at a time. Numbers stay text in a chunk where one does not parse."""
-    yield Batch(pl.DataFrame(schema={**_schema(layout), "line": pl.UInt32}), source.name, printable=True)
-    yield from in_order(partial(_read_chunk, source.name, layout), source.numbered_chunks(CHUNK_BYTES))
+    chunks = source.numbered_chunks(CHUNK_BYTES)
+    return in_order(partial(_read_chunk, source.name, layout), chain([next(chunks, (1, b""))], chunks))
 
 
-def _split(lines: list[bytes], most: int) -> list[list[bytes]]:
-    columns = (line.split(None, 99) for line in lines)
-    return list(islice((line for line in columns if line and not line[0].startswith(b"#")), most))
-
-
-def _schema(layout: Layout) -> dict[str, type[pl.DataType]]:
-    return {name: TYPES.get(name, pl.String) for name in layout.columns}
+def _split(text: bytes, most: int) -> list[list[bytes]]:
+    return [line[0].split(None, 99) for line in islice(FILLED_LINE.finditer(text), most)]
 
 
 def _read_chunk(file: str, layout: Layout, numbered: tuple[int, bytes]) -> Batch:
     first, chunk = numbered
     if not chunk.endswith(b"\n"):
         chunk += b"\n"
-    printable = chunk.isascii() and b"\x7f" not in chunk
-    if (frame := _read_tidy(chunk, layout)) is None:
-        chunk = _single_spaced(chunk)
-        if (frame := _read_tidy(chunk, layout)) is None:
-            return _read_untidy(file, layout, first, chunk)
-    lines = pl.Series("line", np.arange(first, first + len(frame), dtype=np.uint32))
-    return Batch(frame.hstack([lines]), file, printable=printable)
+    if batch := _read_tidy(file, layout, first, chunk):
+        return batch
+    spaced = _single_spaced(chunk)
+    return (spaced != chunk and _read_tidy(file, layout, first, spaced)) or _read_untidy(file, layout, first, spaced)
 
 
-def _read_tidy(chunk: bytes, layout: Layout) -> pl.DataFrame | None:
+def _read_tidy(file: str, layout: Layout, first: int, chunk: bytes) -> Batch | None:
     """The rows, if each line is one: the right number of columns, and one kind of single separator between them."""
-    width = len(layout.columns)
-    first_line = chunk[: chunk.index(b"\n")]
-    separator = "\t" if b"\t" in first_line else " "
-    if first_line.count(separator.encode()) != width - 1 or b"\r" in chunk:
+    text, width = np.frombuffer(chunk, np.uint8), len(layout.columns)
+    tabs = b"\t" in chunk
+    if (tabs and b" " in chunk) or b"\r" in chunk or not (gaps := _single_gaps(text)) or gaps % width:
         return None
-    if (frame := _parse(chunk, _schema(layout), separator)) is None or any(column.has_nulls() for column in frame):
-        return None
+    frame = _parse(chunk, layout, TYPES, "\t" if tabs else " ")
     # Full rows account for `width` separators and line ends each. Any more would be inside or after a value.
-    if np.count_nonzero(np.frombuffer(chunk, np.uint8) <= SPACE) != len(frame) * width:
+    if frame is None or len(frame) * width != gaps:
         return None
-    return None if b"#" in chunk and frame.to_series(0).str.starts_with("#").any() else frame
+    if b"#" in chunk and frame.to_series(0).str.starts_with("#").any():
+        return None
+    frame.hstack([pl.Series("line", np.arange(first, first + len(frame), dtype=np.uint32))], in_place=True)
+    return Batch(frame, file, sound_ids=bool(text.max() <= TILDE) and _ids_are_short(frame))
 
 
-def _parse(text: bytes, schema: Mapping[str, type[pl.DataType]], separator: str = " ") -> pl.DataFrame | None:
+def _single_gaps(text: Array) -> int:
+    """How many bytes are white space or control characters; 0 if two are side by side, or one comes first."""
+    count = 0
+    for start in range(0, len(text), CACHED_BYTES):
+        gaps = text[start : start + CACHED_BYTES + 1] <= SPACE
+        if (gaps[1:] & gaps[:-1]).any():
+            return 0
+        count += int(np.count_nonzero(gaps[:CACHED_BYTES]))
+    return count if text[0] > SPACE else 0
+
+
+def _ids_are_short(frame: pl.DataFrame) -> bool:
+    lengths = (column.str.len_bytes().to_numpy() for column in frame if column.name in ID_COLUMNS)
+    return all(each.max(initial=0) <= TOPIC_CHARACTERS for each in lengths)
+
+
+def _parse(
+    text: bytes, layout: Layout, types: Mapping[str, type[pl.DataType]], separator: str = " "
+) -> pl.DataFrame | None:
+    """None if a line is short of columns or a number does not parse."""
     # polars takes some text that starts with an x for a zlib stream.
     skip = int(text.startswith(b"x"))
     try:
-        return pl.read_csv(
+        frame = pl.read_csv(
             b"\n" + text if skip else text,
+            columns=[place for place, name in enumerate(layout.columns) if name != IGNORED],
             skip_lines=skip,
             has_header=False,
             separator=separator,
             quote_char=None,
-            schema=schema,
+            schema={name: types.get(name, pl.String) for name in layout.columns},
             truncate_ragged_lines=True,
             extra_columns="ignore",
             raise_if_empty=False,
         )
-    except pl.exceptions.ComputeError:
+    except (pl.exceptions.ComputeError, pl.exceptions.SchemaError):
         return None
+    return None if any(column.has_nulls() for column in frame) else frame
 
 
 def _single_spaced(chunk: bytes) -> bytes:
@@ -140,12 +156,11 @@ def _read_untidy(file: str, layout: Layout, first: int, chunk: bytes) -> Batch:
         found = {"found": int(widths[wrong[0]])}
         problems.append(Problem("columns", layout.wrong_width, found, file=file, lines=lines, count=len(wrong)))
     rows = text[np.repeat(fits, ends - starts + 1)].tobytes()
-    frame = _parse(rows, _schema(layout))
-    if frame is None or any(column.has_nulls() for column in frame):
-        frame = _parse(rows, dict.fromkeys(layout.columns, pl.String))
+    if (frame := _parse(rows, layout, TYPES)) is None:
+        frame = _parse(rows, layout, {})
     assert frame is not None, "any line can be read as text"
     extra: dict[str, Array] = {"line": (np.flatnonzero(fits) + first).astype(np.uint32)}
     if (widths[fits] > width).any():
         extra["width"] = widths[fits]
-    printable = np.count_nonzero(text - np.uint8(SPACE) > ord("~") - SPACE) == len(ends)
-    return Batch(frame.hstack(pl.DataFrame(extra)), file, problems, bool(printable))
+    printable = np.count_nonzero(text - np.uint8(SPACE) > TILDE - SPACE) == len(ends)
+    return Batch(frame.hstack(pl.DataFrame(extra)), file, problems, bool(printable) and _ids_are_short(frame))
