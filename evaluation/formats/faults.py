@@ -77,7 +77,7 @@ class Faults:
     def accepts_id(self, id: str, line: int, *, topic: bool = False) -> bool:
         if not id:
             self.error("no-id", NO_ID, line)
-        elif not id.isalnum() and NOT_IN_IDS.search(id):
+        elif (" " in id or not id.isprintable()) and NOT_IN_IDS.search(id):
             self.error("bad-id", BAD_ID, line, id=id)
         elif len(id) > ID_BYTES // 4 and (len(id) > TOPIC_ID_CHARACTERS if topic else len(id.encode()) > ID_BYTES):
             self.error("long-id", LONG_ID, line, id=id)
@@ -89,8 +89,11 @@ class Faults:
 
     def storable(self, text: str, line: int) -> str:
         """The text without the characters that no database takes."""
-        if "\0" not in text and (text.isascii() or not NOT_STORABLE.search(text)):
-            return text
+        try:
+            if "\0" not in text and (text.isascii() or text.encode()):  # Several times faster than a search.
+                return text
+        except UnicodeEncodeError:
+            pass
         self.warn("unstorable-text", UNSTORABLE, line)
         return NOT_STORABLE.sub("\ufffd", text)
 

@@ -12,7 +12,8 @@ from evaluation.formats.source import LINE_TOO_LONG, Source
 from evaluation.problems import InputError, gettext_noop
 
 SPACE = re.compile(r"\s*")
-TWO_OBJECT_LINES = re.compile(rb"\s*\{[^\n]*\S[^\n]*\n\s*\{")
+# The second line opens an object, and the first does not end as if it led into that.
+TWO_OBJECT_LINES = re.compile(rb"\s*+\{[^\n]*[^\s\[{:,][ \t]*+\n\s*+\{")
 
 BAD_JSON = gettext_noop("This is not valid JSON (%(reason)s). Correct it, or write the file again.")
 NOT_AN_OBJECT = gettext_noop('A record must be a JSON object, such as {"id": "1", "text": "..."}.')
@@ -131,7 +132,7 @@ def _lines(source: Source, faults: Faults) -> Iterator[tuple[int, dict[str, Any]
         except (ValueError, RecursionError) as error:
             faults.error("bad-json", BAD_JSON, line, reason=getattr(error, "msg", type(error).__name__))
             continue
-        if end < len(text) and text[end:] != ",":
+        if end < len(text):
             faults.error("bad-json", BAD_JSON, line, reason="Extra data")
         elif isinstance(value, dict):
             yield line, value

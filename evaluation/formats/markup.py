@@ -13,12 +13,12 @@ from evaluation.formats.faults import Faults
 from evaluation.formats.source import LINE_TOO_LONG, Source
 from evaluation.problems import gettext_noop
 
-PREFIX = r"(?:[A-Za-z][\w.-]{0,40}+:)?"
+PREFIX = r"(?:[A-Za-z0-9_.-]{1,40}+:)?"
 ATTRIBUTES = r"""(?=[\s/>])((?:[^<>"']++|"[^"<]*+"|'[^'<]*+'|["'])*+)>"""
 TAG = re.compile(rf"<(/?){PREFIX}([^\W\d][\w.-]*+){ATTRIBUTES}")
 ATTRIBUTE = re.compile(r"""(?<![\w.:-])([\w.:-]++)\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 ENTITY = re.compile(r"&(#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{1,32});")
-COMMENT_OR_CDATA = re.compile(r"<!--.*?(?:-->|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+COMMENT_OR_CDATA = re.compile(r"<!--.*?(?:(-->)|\Z)|<!\[CDATA\[(.*?)(?:(\]\]>)|\Z)", re.DOTALL)
 INLINE = frozenset({"a", "b", "br", "em", "i", "li", "p", "span", "strong", "sub", "sup", "u", "ul"})
 # TREC's disks use these two in place of a hyphen and a space.
 ENTITIES = {**html5, "hyph;": "-", "blank;": " "}
@@ -35,6 +35,11 @@ class Element(NamedTuple):
     body: str
 
 
+def opening(*names: str) -> re.Pattern[str]:
+    """An opening tag, with its attributes and the text that follows it."""
+    return re.compile(rf"<{PREFIX}(?:{'|'.join(names)}){ATTRIBUTES}([^<]*)", re.IGNORECASE)
+
+
 def first_tag(head: bytes, names: Collection[str]) -> str | None:
     """Which of `names` opens first."""
     text = without_comments(head.decode(errors="replace"))
@@ -44,7 +49,7 @@ def first_tag(head: bytes, names: Collection[str]) -> str | None:
 def elements(source: Source, name: str, faults: Faults, *, must_be_whole: bool = False) -> Iterator[Element]:
     """Stream the elements of one name. One whose end tag is lost ends where the next begins."""
     boundary = re.compile(rf"<(/?){PREFIX}{name}{ATTRIBUTES}", re.IGNORECASE)
-    root = TAG.search(without_comments(source.head().decode(errors="replace")))
+    awaited = _root(source, boundary)
     opened: tuple[int, str] | None = None
     # `text[:start]` is dealt with, and `line` is the line on which the rest begins.
     text, start, line = "", 0, 1
@@ -74,21 +79,30 @@ def elements(source: Source, name: str, faults: Faults, *, must_be_whole: bool =
     rest = text[start:]
     if not opened and (comment := rest.rfind("<!--")) >= 0 and "-->" not in rest[comment:]:
         raise source.error("open-comment", OPEN_COMMENT, line + rest.count("\n", 0, comment))
-    awaited = root[2] if root and root[2].lower() != name and not root[3].endswith("/") else None
-    ends = [tag for tag in TAG.finditer(rest) if tag[1] and tag[2].lower() == (awaited or "").lower()]
+    ends = [tag for tag in TAG.finditer(rest) if tag[1] and tag[2].lower() == awaited.lower()]
     if opened:
         yield Element(opened[0], name, opened[1], rest[: ends[-1].start()] if ends else rest)
     if (opened or awaited) and not ends:
-        last_line, missing = line + rest.rstrip().count("\n"), name if opened else awaited or ""
+        last_line, missing = line + rest.rstrip().count("\n"), name if opened else awaited
         if must_be_whole:
             raise source.error("cut-short", CUT_SHORT, last_line, tag=missing[:60])
         faults.warn("cut-short", CUT_SHORT, last_line, tag=missing)
 
 
+def _root(source: Source, boundary: re.Pattern[str]) -> str:
+    """The name of the element that holds all records, if one is open when the first begins."""
+    prologue = boundary.split(without_comments(source.head().decode(errors="replace")), maxsplit=1)[0]
+    first = TAG.search(prologue)
+    if not first or first[3].endswith("/") or any(tag[1] and tag[2] == first[2] for tag in TAG.finditer(prologue)):
+        return ""
+    return first[2]
+
+
 def children(element: Element, known: Collection[str]) -> Iterator[Element]:
     """The fields of a record. One with no end tag runs to the next field.
 
-    A tag that is not `known`, is never closed and stands inside a line is text, as in `List<T>`.
+    A tag that is not `known`, is never closed and stands inside a line is text, as in `List<T>`. Where a whole
+    record is one line, a word in brackets is a field, since it may hold the answer.
     """
     body = without_comments(element.body)
     tags = list(TAG.finditer(body))
@@ -100,10 +114,12 @@ def children(element: Element, known: Collection[str]) -> Iterator[Element]:
         elif (opener := latest.pop(tag[2].lower(), None)) is not None:
             closers[opener] = at
 
+    on_one_line = "\n" not in body.strip()
+
     def is_field(at: int) -> bool:
         tag, after = tags[at], tags[at - 1].end() if at else 0
         name, indented = tag[2].lower(), body[after : tag.start()].rstrip(" \t")
-        stands_alone = not indented or indented.endswith("\n")
+        stands_alone = not indented or indented.endswith("\n") or (on_one_line and len(name) > 2)
         return name not in INLINE and bool(name in known or at in closers or tag[1] or stands_alone)
 
     at, line, counted = 0, element.line, 0
@@ -121,10 +137,10 @@ def children(element: Element, known: Collection[str]) -> Iterator[Element]:
         at = end
 
 
-def attributes(element: Element) -> dict[str, str]:
+def attributes(text: str) -> dict[str, str]:
     return {
         name.rpartition(":")[2].lower(): decoded(double or single or bare).strip()
-        for name, double, single, bare in ATTRIBUTE.findall(element.attributes)
+        for name, double, single, bare in ATTRIBUTE.findall(text)
         if not name.startswith("xmlns")
     }
 
@@ -133,7 +149,11 @@ def without_comments(markup: str) -> str:
     """Comments removed and CDATA turned into escaped text, with every line where it was."""
     if "<!" not in markup:
         return markup
-    return COMMENT_OR_CDATA.sub(lambda part: escaped(part[1]) if part[1] else "\n" * part[0].count("\n"), markup)
+
+    def replacement(part: re.Match[str]) -> str:
+        return "\n" * part[0].count("\n") if part[1] else escaped(part[2]) if part[3] else part[0]
+
+    return COMMENT_OR_CDATA.sub(replacement, markup)
 
 
 def decoded(text: str) -> str:

@@ -10,19 +10,20 @@ from evaluation.formats.faults import Faults
 from evaluation.formats.source import Source
 from evaluation.problems import gettext_noop
 
+PLAIN = re.compile(r"\s*<DOCNO>\s*+([^<\s]++)\s*</DOCNO>\s*+(?:<TEXT>)?([^<]*+)(?:</TEXT>\s*)?")
 DOCNO = re.compile(r"<docno\s*>([^<]*)(?:</docno\s*>)?", re.IGNORECASE)
-OTHER_ID = re.compile(r"<(?:docid|id)\s*>([^<]*)", re.IGNORECASE)
-HEADER = re.compile(r"<dochdr>\s*+(\S*?(?=[\s<]))(?:[^<]++|<(?!/dochdr>))*+(?:</dochdr>|\Z)", re.IGNORECASE)
-HEADER_START = re.compile(r"<dochdr>", re.IGNORECASE)
+OTHER_ID = markup.opening("docid", "id")
+HEADER = re.compile(r"<dochdr>\s*+([^\s<]*+)(?:[^<]++|<(?!/dochdr>))*+(?:</dochdr>|\Z)", re.IGNORECASE)
+TAG_NAME = re.compile(r"<(\w+)")
 TITLE = re.compile(r"<(title|headline|head|hl|ti|doctitle)\b[^<>]*>((?:[^<]++|<(?!/?\1\b))*+)</\1\s*>", re.IGNORECASE)
-PAGE_TITLE = re.compile(r"<title\b[^<>]*>([^<]*)", re.IGNORECASE)
-URL = re.compile(r"<(?:url|docurl)>([^<]*)", re.IGNORECASE)
+PAGE_TITLE = markup.opening("title")
+URL = markup.opening("url", "docurl")
 # Filing codes of the news wires, which tell an assessor nothing.
 CODES = re.compile(r"<(?:docid|id|fileid|first|second|docoldno|profile|url|docurl)>[^<]*", re.IGNORECASE)
-PAGE = re.compile(r"<(?:html|body|!doctype html)[\s>]", re.IGNORECASE)
+PAGE = re.compile(r"<(?:html|!doctype html)[\s>]", re.IGNORECASE)
 PAGE_OR_PART = re.compile(r"<(?:html|body|!doctype html|p|br|div|table)[\s/>]", re.IGNORECASE)
 BLANK_LINES = re.compile(r"\n\s*\n")
-ROMIP_FIELDS = ("docid", "docurl", "content")
+DOC_ID, CONTENT = markup.opening("docid"), markup.opening("content")
 
 NO_RECORDS = gettext_noop("No documents were found. In SGML or XML, each must be a <DOC> or a <document>.")
 NO_DOCNO = gettext_noop("This document has no id. Give it a <DOCNO>, or remove it.")
@@ -47,19 +48,20 @@ def read(source: Source, head: bytes, faults: Faults) -> tuple[str, Iterator[tup
 
 def _trec(element: markup.Element, faults: Faults) -> Document | None:
     body = element.body
+    if plain := PLAIN.fullmatch(body):  # Most documents need none of the searches below.
+        return Document(markup.decoded(plain[1]), "", _text(plain[2]))
     if docno := DOCNO.search(body):
         id, body = markup.decoded(docno[1]), body[: docno.start()] + body[docno.end() :]
     else:
-        id = markup.attributes(element).get("id") or _found(OTHER_ID, body)
+        id = markup.attributes(element.attributes).get("id") or _found(OTHER_ID, body)
     if not (id := id.strip()):
         faults.error("no-id", NO_DOCNO, element.line)
         return None
-    if "<" not in body:
-        return Document(id, "", markup.decoded(body).strip())
-    if DOCNO.search(body):
+    tags = set(map(str.lower, TAG_NAME.findall(body)))
+    if "docno" in tags:
         faults.error("two-ids", TWO_DOCNOS, element.line)
         return None
-    if (start := HEADER_START.search(body)) and (header := HEADER.match(body, start.start())):
+    if "dochdr" in tags and (header := HEADER.search(body)):
         return _page(id, body[header.end() :], header[1] if "://" in header[1] else "")
     url = _found(URL, body)
     if page := PAGE.search(body):
@@ -71,11 +73,12 @@ def _trec(element: markup.Element, faults: Faults) -> Document | None:
 
 
 def _romip(element: markup.Element, encoding: str, faults: Faults) -> Document | None:
-    fields = {child.name: child for child in markup.children(element, ROMIP_FIELDS)}
-    id, url, text = (markup.decoded(fields[name].body).strip() if name in fields else "" for name in ROMIP_FIELDS)
-    if text and markup.attributes(fields["content"]).get("encoding", "base64").lower() == "base64":
+    body = markup.without_comments(element.body)
+    id, url, content = _found(DOC_ID, body), _found(URL, body), CONTENT.search(body)
+    text = markup.decoded(content[2]) if content else ""
+    if content and markup.attributes(content[1]).get("encoding", "base64").lower() == "base64":
         try:
-            text = base64.b64decode("".join(text.split()), validate=True).decode(encoding)
+            text = base64.b64decode(text.encode().translate(None, b" \t\r\n"), validate=True).decode(encoding)
         except UnicodeError:
             faults.error("encoding", BAD_CONTENT, element.line, encoding=encoding)
             return None
@@ -90,8 +93,9 @@ def _page(id: str, html: str, url: str) -> Document:
 
 
 def _found(pattern: re.Pattern[str], body: str) -> str:
-    return markup.decoded(found[1]).strip() if (found := pattern.search(body)) else ""
+    return markup.decoded(found[2]).strip() if (found := pattern.search(body)) else ""
 
 
 def _text(body: str) -> str:
-    return markup.decoded(BLANK_LINES.sub("\n\n", markup.TAG.sub("\n", body).strip()))
+    text = (markup.TAG.sub("\n", body) if "<" in body else body).strip()
+    return markup.decoded(BLANK_LINES.sub("\n\n", text) if "\n" in text else text)

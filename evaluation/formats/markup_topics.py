@@ -53,7 +53,7 @@ def write(id: str, texts: Mapping[str, str], extra: Mapping[str, str]) -> str:
 
 
 def _fields(topic: markup.Element, faults: Faults) -> dict[str, str] | None:
-    fields = markup.attributes(topic)
+    fields = markup.attributes(topic.attributes)
     tags: set[str] = set()
     for child in markup.children(topic, KNOWN):
         name = re.sub(r"^[a-z]{1,2}-(?=title$|desc$|narr$)", "", child.name)  # CLEF's <EN-title>
@@ -63,7 +63,7 @@ def _fields(topic: markup.Element, faults: Faults) -> dict[str, str] | None:
         tags.add(name)
         label = _label(name, child.body) if topic.name == "top" else None
         text = _text(child.body[label.end() if label else 0 :])
-        attributes = markup.attributes(child)
+        attributes = markup.attributes(child.attributes)
         if name == "num" and label and text.isascii() and text.isdigit():
             text = text.lstrip("0") or "0"
         elif name == "title":

@@ -8,7 +8,7 @@ from dataclasses import replace
 from evaluation.formats.batches import Row, in_batches, with_problems
 from evaluation.formats.delimited import Rows
 from evaluation.formats.faults import DAMAGED_ID, NOT_IN_IDS, SPREADSHEET_DAMAGE, Faults, shown
-from evaluation.formats.fields import Names
+from evaluation.formats.fields import QRELS, RUN, Names, find_roles
 from evaluation.formats.source import Source
 from evaluation.formats.tables import Table, text_table, workbook_table
 from evaluation.problems import InputError, gettext_noop
@@ -68,11 +68,11 @@ def _is_more_than_columns(table: Table, head: bytes) -> bool:
 
 
 def _rows(table: Table, ids: Sequence[int], faults: Faults) -> Rows:
+    for at in ids:
+        table.check_id_column(at, faults)
     quoted = _quoted_columns(table)
-    with_commas = [
-        at for at in range(min(table.width, 100)) if at not in ids and _has_decimal_commas(_column(table, at))
-    ]
-    for line, cells in table.rows(faults, any_width=table.format == "columns" and not table.roles):
+    with_commas = [at for at in range(min(table.width, 100)) if at not in ids and _has_decimal_commas(table.column(at))]
+    for line, cells in table.rows(faults, any_width=table.format == "columns" and not table.roles, comments=True):
         cells = [cell.strip() for cell in cells]
         if cells[0].startswith("#") and (table.format == "columns" or " " in cells[0] or not any(cells[1:])):
             continue
@@ -91,7 +91,7 @@ def _rows(table: Table, ids: Sequence[int], faults: Faults) -> Rows:
 def _as_plain_text(source: Source, table: Table, faults: Faults) -> Source:
     """The same rows on the same lines."""
     for line, cells in table.sample[:1]:
-        if len(cells) > 2 and not re.search(r"\d", "".join(cells)):
+        if (len(cells) > 2 or len(find_roles(cells, RUN | QRELS)) == 2) and not re.search(r"\d", "".join(cells)):
             raise source.error("unknown-header", UNKNOWN_HEADER, line, labels=shown(", ".join(cells)))
     text, written = io.BytesIO(), 0
     try:
@@ -110,22 +110,18 @@ def _as_plain_text(source: Source, table: Table, faults: Faults) -> Source:
     return replace(source.quiet(), file=text, encoding="utf-8", on_unpacked=None)
 
 
-def _id_columns(table: Table) -> range:
-    return range(min(table.width, 3 if table.width > 3 else 2))
-
-
-def _column(table: Table, at: int) -> list[str]:
-    return [cells[at].strip() for _, cells in table.sample if at < len(cells) and not cells[0].startswith("#")]
+def _id_columns(table: Table) -> list[int]:
+    return [0, 2 if table.width > 3 else 1][: table.width]
 
 
 def _quoted_columns(table: Table) -> list[int]:
     """Columns that R or pandas quoted from top to bottom. One id in quotation marks keeps them."""
-    columns = ((at, _column(table, at)) for at in range(min(table.width, 100)))
+    columns = ((at, table.column(at)) for at in range(min(table.width, 100)))
     return [at for at, cells in columns if cells and all(re.fullmatch('"[^"]+"', cell) for cell in cells)]
 
 
 def _has_damaged_ids(table: Table) -> bool:
-    return any(SPREADSHEET_DAMAGE.fullmatch(cell) for at in _id_columns(table) for cell in _column(table, at))
+    return any(SPREADSHEET_DAMAGE.fullmatch(cell) for at in _id_columns(table) for cell in table.column(at))
 
 
 def _has_decimal_commas(cells: list[str]) -> bool:

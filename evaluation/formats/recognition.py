@@ -8,8 +8,11 @@ from evaluation.formats.source import Source
 Family = Literal["xlsx", "markup", "json", "text"]
 
 # `[` also starts many a line of text, so it must be followed by what a JSON array would hold.
-JSON = re.compile(rb'\s*(\{\s*["\'}]|\[\s*([{\["\]]|$)|\{\s*$)')
-MARKUP = re.compile(rb"\s*<[?!A-Za-z]|(?:[^\t\n]*\n){1,50}?[ \t]*<(?:top|doc)>", re.IGNORECASE)
+# Behind a comment or a Markdown fence it is still JSON, and is refused as such and not read as columns.
+JSON = re.compile(rb'(?:\s*+(?:#|//|```)[^\n]*+\n){0,9}\s*+(\{\s*["\'}]|\[\s*([{\["\]]|$)|\{\s*$)')
+MARKUP = re.compile(rb"\s*<[?!A-Za-z]|(?:[^\t\n]*+\n){1,50}?[ \t]*<(?:top|doc)>", re.IGNORECASE)
+BRACKETED_IDS = re.compile(rb"\s*<\w+:[^\s<>]+>(?:[\t,;][^\s<]|\s*\Z|\n<\w+:[^\s<>]+>(?:\n<\w+:|\s*\Z))")
+"""DBpedia's ids look like tags: <dbpedia:Moscow>."""
 
 
 def is_plain_columns(head: bytes) -> bool:
@@ -32,4 +35,7 @@ def recognise(source: Source) -> tuple[Family, bytes]:
     if is_zip(source):
         return "xlsx", b""
     head = source.head()
-    return "json" if JSON.match(head) else "markup" if MARKUP.match(head) else "text", head
+    if JSON.match(head):
+        return "json", head
+    are_ids = BRACKETED_IDS.match(head) and not re.search(rb"</\w+:", head)
+    return "markup" if MARKUP.match(head) and not are_ids else "text", head

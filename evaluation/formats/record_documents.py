@@ -21,7 +21,8 @@ NOT_DOCUMENTS = gettext_noop(
     "each document's id and its text. In a list of ids, put one on each line."
 )
 UNKNOWN_HEADER = gettext_noop(
-    "This row looks like a header, but its columns are not known (%(labels)s). Head two of them “id” and “text”."
+    "This row looks like a header, but its columns are not known (%(labels)s). Head two of them “id” and “text”. "
+    "A table may have a title above it only if it has such a header."
 )
 UNNAMED_COLUMNS = gettext_noop(
     "The table has no header, so its first column was read as the id and all the others as the text. "
@@ -29,9 +30,6 @@ UNNAMED_COLUMNS = gettext_noop(
 )
 NO_TEXT_FIELD = gettext_noop(
     "This document has no field named “text” or “contents”, so it was read without text. Its fields: %(fields)s."
-)
-NO_TEXT_CELL = gettext_noop(
-    "This row has only one cell. Put the separator after the id, or join the row to the one that it continues."
 )
 
 
@@ -60,6 +58,7 @@ def from_objects(objects: Iterable[tuple[int, Mapping[str, Any]]], faults: Fault
 
 
 def from_table(source: Source, table: Table, faults: Faults) -> tuple[str, Found]:
+    table.check_id_column(table.roles.get("id", 0), faults)
     if table.roles:
         if not {"text", "html"} & set(table.roles) and table.width > len(table.roles):
             faults.warn("no-text-field", NO_TEXT_FIELD, table.header_line, fields=", ".join(table.labels))
@@ -104,12 +103,8 @@ def _by_roles(table: Table, roles: Mapping[str, int], faults: Faults) -> Found:
 
 
 def _by_position(table: Table, faults: Faults) -> Found:
-    # Only a spreadsheet leaves out empty cells. In text, a row without a separator is a piece of another.
-    for line, cells in table.rows(faults, any_width=table.format != "csv", padded=table.format == "xlsx"):
-        if len(cells) < 2:
-            faults.error("one-cell", NO_TEXT_CELL, line)
-        else:
-            yield line, Document(cells[0].strip(), "", (cells[1] if len(cells) == 2 else "\n".join(cells[1:])).strip())
+    for line, cells in table.rows(faults, any_width=table.format != "csv"):
+        yield line, Document(cells[0].strip(), "", (cells[1] if len(cells) == 2 else "\n".join(cells[1:])).strip())
 
 
 def _ids(source: Source, table: Table, faults: Faults) -> Found:

@@ -14,6 +14,8 @@ from evaluation.problems import Problem, gettext_noop
 from evaluation.rows import Batch
 
 TOPIC_IDS = ("taskid", "topicid")
+TOPIC_ID = markup.opening(*TOPIC_IDS)
+DOC_ID, RUN, RUN_ID, DOCUMENT = map(markup.opening, ("docid", "run", "runid", "document"))
 BINARY = {"vital": "1", "relevant": "1", "notrelevant": "0", "cantbejudged": "-1"}
 GRADED = {"vital": "3", "relevantplus": "2", "relevantminus": "1", "notrelevant": "0", "cantbejudged": "-1"}
 
@@ -30,20 +32,6 @@ READ_AS_GRADED = gettext_noop(
 )
 
 
-def _tags(*names: str) -> re.Pattern[str]:
-    """An opening tag, with its attributes and the text that follows it."""
-    return re.compile(rf"<{markup.PREFIX}(?:{'|'.join(names)}){markup.ATTRIBUTES}([^<]*)", re.IGNORECASE)
-
-
-DOC_ID, TOPIC_ID, RUN, RUN_ID, DOCUMENT = (
-    _tags("docid"),
-    _tags(*TOPIC_IDS),
-    _tags("run"),
-    _tags("runid"),
-    _tags("document"),
-)
-
-
 def read_romip_run(source: Source, head: bytes) -> Iterator[Batch]:
     """Order is rank."""
     if not markup.first_tag(head, ("taskresult", "doclist")):
@@ -52,7 +40,7 @@ def read_romip_run(source: Source, head: bytes) -> Iterator[Batch]:
 
     def rows() -> Iterator[Row]:
         for element in markup.elements(source, "doclist", faults, must_be_whole=True):
-            body, attributes = markup.without_comments(element.body), markup.attributes(element)
+            body, attributes = markup.without_comments(element.body), markup.attributes(element.attributes)
             topics = {attributes[name] for name in TOPIC_IDS if name in attributes}
             topics |= {markup.decoded(text).strip() for _, text in TOPIC_ID.findall(body)}
             if len(topics) != 1:
@@ -76,9 +64,9 @@ def read_relevance_table(source: Source, head: bytes) -> Iterator[Batch]:
 
     def rows() -> Iterator[Row]:
         for task in markup.elements(source, "task", faults, must_be_whole=True):
-            topic = markup.attributes(task).get("id")
+            topic = markup.attributes(task.attributes).get("id")
             for line, found in _numbered(DOCUMENT, markup.without_comments(task.body), task):
-                attributes = markup.attributes(markup.Element(line, "document", found[1], ""))
+                attributes = markup.attributes(found[1])
                 yield line, topic, attributes.get("id"), attributes.get("relevance")
 
     batches = list(within_limit(in_batches(rows(), ["topic", "document", "grade"], faults), source))
@@ -100,5 +88,5 @@ def _numbered(pattern: re.Pattern[str], body: str, element: markup.Element) -> I
 
 def _run_tag(start: str) -> str:
     child, run = RUN_ID.search(start), RUN.search(start)
-    attributes = markup.attributes(markup.Element(0, "run", run[1], "")) if run else {}
+    attributes = markup.attributes(run[1]) if run else {}
     return markup.decoded(child[2]).strip() if child else attributes.get("runid", "")

@@ -12,6 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, cast
 
+from evaluation.formats.line_ends import count_line_feeds, with_line_feeds
 from evaluation.problems import InputError, Problem, gettext_noop
 
 CHUNK = 1 << 20
@@ -72,6 +73,7 @@ class Limits:
     line_bytes: int = 32 * 1024**2
     unpack_ratio: int = 500
     in_memory_bytes: int = 256 * 1024**2
+    topics: int = 2_000_000
     collection_bytes: int = 2 * 1024**4
     archive_files: int = 1_000_000
 
@@ -119,12 +121,15 @@ class Source:
 
     def head(self) -> bytes:
         """The start of the text, to recognise its format by. It may end in the middle of a line."""
-        blocks = self.quiet()._text(HEAD // 2, lenient=True)
         head = b""
-        for block in blocks:
+        for block in self.quiet()._text(HEAD // 2):
             head += block
             if len(head) >= HEAD // 2:
                 break
+        try:  # Or a header in another encoding would be blamed for its unknown words.
+            codecs.utf_8_decode(head, "strict", False)
+        except UnicodeDecodeError as error:
+            raise self._undecodable("UTF-8", error, 1) from None
         return head
 
     def chunks(self, size: int = CHUNK) -> Iterator[bytes]:
@@ -142,7 +147,7 @@ class Source:
                 continue
             chunk = block if cut == len(block) and not rest else b"".join((rest, memoryview(block)[:cut]))
             rest = block[cut:]
-            count = _line_feeds(chunk)
+            count = count_line_feeds(chunk)
             yield line, self._checked(chunk, line, count)
             line += count
         if rest:
@@ -220,28 +225,11 @@ class Source:
         if unpacked > max(RATIO_APPLIES_FROM, stored * self.limits.unpack_ratio):
             raise self.error("too-large", TOO_DENSE, limit=f"{self.limits.unpack_ratio:,}")
 
-    def _text(self, size: int, lenient: bool = False) -> Iterator[bytes]:
-        """Blocks of UTF-8 (not yet validated) with every kind of line end as LF."""
-        cr_ends_lines, held = None, b""
-        for block in self._recoded(size, lenient):
-            if cr_ends_lines is None and b"\r" not in block:
-                cr_ends_lines = False if b"\n" in block else None
-            elif cr_ends_lines is None:
-                # A lone CR ends lines only where it is the file's habit. Elsewhere it is a stray inside a text.
-                lone = block.count(b"\r", 0, HEAD) - block.count(b"\r\n", 0, HEAD)
-                feeds = block.count(b"\n", 0, HEAD)
-                cr_ends_lines = lone >= feeds if lone or feeds else None
-            if held or b"\r" in block:
-                block = held + block
-                held = b"\r" if block.endswith(b"\r") else b""
-                block = _crlf_to_lf(block.removesuffix(held))
-                if cr_ends_lines:
-                    block = block.replace(b"\r", b"\n")
-            yield block
-        if held:
-            yield b"\n"
+    def _text(self, size: int) -> Iterator[bytes]:
+        """Blocks of UTF-8 that is not yet validated."""
+        return with_line_feeds(self._recoded(size))
 
-    def _recoded(self, size: int, lenient: bool) -> Iterator[bytes]:
+    def _recoded(self, size: int) -> Iterator[bytes]:
         blocks = self.blocks(max(size, 1024))
         block = next(blocks, b"")
         mark = next((mark for mark in MARKS if block.startswith(mark)), b"")
@@ -251,7 +239,7 @@ class Source:
             yield block
             yield from blocks
             return
-        decoder, line = codecs.getincrementaldecoder(encoding)("replace" if lenient else "strict"), 1
+        decoder, line = codecs.getincrementaldecoder(encoding)(), 1
         try:
             while block:
                 text = decoder.decode(block)
@@ -270,6 +258,8 @@ class Source:
         name = self.encoding or (declared[1].decode() if declared else "utf-8")
         try:
             "a".encode(name)  # Refuses codecs that are not text encodings, such as base64.
+            if re.search("idna|puny|escape", name, re.IGNORECASE):  # Nor is any file saved in these.
+                raise LookupError(name)
         except (LookupError, ValueError):
             raise self.error("encoding", UNKNOWN_ENCODING, encoding=ascii(name[:40])) from None
         name = codecs.lookup(name).name.removesuffix("-sig")
@@ -340,25 +330,6 @@ class _Sips(io.RawIOBase):
         sip = self.file.read(min(len(buffer), HEAD // 2))
         buffer[: len(sip)] = sip
         return len(sip)
-
-
-def _line_feeds(block: bytes, after: bytes = b"") -> int:
-    """Count them, or those that follow the byte given. On long text numpy is five times quicker than `bytes`."""
-    if len(block) < CHUNK:
-        return block.count(after + b"\n")
-    import numpy as np
-
-    text, count = np.frombuffer(block, np.uint8), 0
-    for start in range(0, len(text), 4 * HEAD):
-        part = text[start : start + 4 * HEAD + len(after)]
-        count += int(np.count_nonzero((part[1:] == 10) & (part[:-1] == after[0]) if after else part == 10))
-    return count
-
-
-def _crlf_to_lf(block: bytes) -> bytes:
-    # Dropping one byte is seven times quicker than replacing two, and is the same unless a CR stands alone.
-    bare = block.replace(b"\r", b"")
-    return bare if len(block) - len(bare) == _line_feeds(block, after=b"\r") else block.replace(b"\r\n", b"\n")
 
 
 def _to_line_end(file: BinaryIO, size: int, left: int) -> bytes:

@@ -14,6 +14,7 @@ from evaluation.problems import gettext_noop
 
 HEADER_WITHIN = 30
 SAMPLE_ROWS = 200
+FORMATTED_NUMBER = re.compile(r"\d+[.,]0|[1-9]\d{0,2}(?:[.,]\d{3})+")
 FORMATS = {"\t": "tsv", ";": "csv", ",": "csv", " ": "columns"}
 
 Sample = list[tuple[int, list[str]]]
@@ -22,6 +23,13 @@ IsHeader = Callable[[Mapping[str, int]], bool]
 TOO_WIDE = gettext_noop(
     "This row has %(found)s cells where the table has %(width)s. "
     "If a cell holds the separator, put the cell in quotation marks."
+)
+ONE_CELL = gettext_noop(
+    "This row has only one cell. Put the separator after the id, or join the row to the one that it continues."
+)
+LIKE_NUMBERS = gettext_noop(
+    "Ids such as “%(id)s” look as if a spreadsheet or a data frame had formatted them as numbers. They were read as "
+    "written, so check that your other files spell them the same way."
 )
 SAME_LABEL = gettext_noop("Two columns are headed “%(label)s”. Rename or remove one.")
 SEVERAL_SHEETS = gettext_noop(
@@ -42,8 +50,8 @@ class Table:
     """The column of each role; empty where there is no header."""
     header_line: int = 0
 
-    def rows(self, faults: Faults, *, any_width: bool = False, padded: bool = True) -> Rows:
-        """The rows below the header, none empty, and each `padded` to at least `width` cells."""
+    def rows(self, faults: Faults, *, any_width: bool = False, comments: bool = False) -> Rows:
+        """The rows below the header, none empty, and each with at least `width` cells."""
         width, header_line, labels = self.width, self.header_line, self.labels
         for line, cells in self.read(faults, width):
             if line <= header_line:
@@ -52,16 +60,29 @@ class Table:
                 continue
             if not (cells and (cells[0].strip() or "".join(cells).strip())) or cells == labels:
                 continue
-            if len(cells) < width and padded:
+            if len(cells) < width:
+                # A workbook leaves out empty cells. In text, a row without a separator is a piece of another.
+                if len(cells) == 1 and self.format != "xlsx" and not (comments and cells[0].startswith("#")):
+                    faults.error("one-cell", ONE_CELL, line)
+                    continue
                 cells += [""] * (width - len(cells))
             elif len(cells) > width and not any_width and _filled(cells) > width:
                 faults.error("too-many-cells", TOO_WIDE, line, found=_filled(cells), width=width)
                 continue
             yield line, cells
 
+    def column(self, at: int) -> list[str]:
+        return [cells[at].strip() for _, cells in self.sample if at < len(cells) and not cells[0].startswith("#")]
+
+    def check_id_column(self, at: int, faults: Faults) -> None:
+        ids = self.column(at)
+        formatted = [id for id in ids if FORMATTED_NUMBER.fullmatch(id)]
+        if formatted and all(id.isdigit() for id in set(ids).difference(formatted)):
+            faults.warn("ids-like-numbers", LIKE_NUMBERS, None, id=formatted[0])
+
     def has_unknown_header(self) -> bool:
         """Whether the first row has a word where every other has something with a digit."""
-        first, *others = [bool(re.search(r"\d", cells[0])) for _, cells in self.sample] or [True]
+        first, *others = [bool(re.search(r"\d|^$", cells[0])) for _, cells in self.sample] or [True]
         return not self.roles and not first and bool(others) and all(others)
 
 
@@ -117,8 +138,7 @@ def _table(
     sample = list(islice(_not_empty(rows), SAMPLE_ROWS))
     for at, (line, cells) in enumerate(sample[:HEADER_WITHIN]):
         roles = find_roles(cells[:1000], names)
-        # A title or a comment may well hold the words "topic", "document" and "score".
-        if is_header(roles) and not (format == "columns" and _is_prose(cells, sample[at + 1 :])):
+        if is_header(roles) and not _is_prose(format, cells, sample[at + 1 :]):
             if label := repeated_label(cells, roles):
                 raise source.error("same-label", SAME_LABEL, line, label=shown(label))
             # In text, a cell beyond the last label is more likely the rest of a text that held the separator.
@@ -127,8 +147,11 @@ def _table(
     return Table(format, read, sample, _usual_width(sample))
 
 
-def _is_prose(words: list[str], below: Sample) -> bool:
-    return words[0].startswith("#") or len(words) != _usual_width(below)
+def _is_prose(format: str, cells: list[str], below: Sample) -> bool:
+    """A title, a comment or a passage may well hold words such as "topic", "id" and "text"."""
+    if format == "columns":
+        return cells[0].startswith("#") or len(cells) != _usual_width(below)
+    return format == "csv" and "\t" in cells[0].strip()
 
 
 def _usual_width(sample: Sample) -> int:

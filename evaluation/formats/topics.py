@@ -19,12 +19,14 @@ from evaluation.problems import InputError, Problem, gettext_noop
 TEXTS = ("title", "description", "narrative")
 
 NO_TOPICS = gettext_noop("The file holds no topics.")
+TOO_MANY = gettext_noop("The file holds more than the limit of %(limit)s topics.")
 NOT_A_TABLE = gettext_noop(
     "The format of these topics is not recognised. In a table, put a tab, a comma or a semicolon "
     "between each topic's id and its title."
 )
 UNKNOWN_HEADER = gettext_noop(
-    "This row looks like a header, but its columns are not known (%(labels)s). Head two of them “id” and “title”."
+    "This row looks like a header, but its columns are not known (%(labels)s). Head two of them “id” and “title”. "
+    "A table may have a title above it only if it has such a header."
 )
 UNNAMED_COLUMNS = gettext_noop(
     "The table has no header, so its first column was read as the id, its second as the title, and the rest as "
@@ -70,6 +72,8 @@ def read_topics(source: SourceLike, *, skip_bad: bool = False, rewrite: IdRewrit
             for line, record in records:
                 if topic := _checked(record, line, faults, rewrite):
                     _add(found, topic, line, faults)
+                if len(found) > file.limits.topics:
+                    raise file.error("too-many-topics", TOO_MANY, limit=f"{file.limits.topics:,}")
         except InputError as error:
             raise faults.refusal(error) from None
         warnings = faults.finish()
@@ -127,6 +131,7 @@ def _from_table(source: Source, table: Table, faults: Faults) -> Iterator[tuple[
             faults.warn("no-header", UNNAMED_COLUMNS, None)
     labels = [*table.labels, *[""] * table.width][: table.width]
     labels = [label.strip() or f"column {at}" for at, label in enumerate(labels, 1)]
+    table.check_id_column(table.roles.get("id", 0), faults)
     for line, cells in table.rows(faults):
         yield line, _topic(labels, [cell.strip() for cell in cells], table.roles or {"id": 0, "title": 1})
 

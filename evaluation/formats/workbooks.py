@@ -14,7 +14,12 @@ from evaluation.problems import InputError, gettext_noop
 
 LAST_ROW = 1_048_576
 EXACT_DIGITS = 15
+MOST_SHEETS = 50
 
+# It warns of styles and extensions that it would lose on saving, and nothing is saved here.
+warnings.filterwarnings("ignore", module="openpyxl")
+
+TOO_LARGE = gettext_noop("A workbook may have %(sheets)s sheets, and a sheet %(cells)s cells. Save the table as CSV.")
 BAD_WORKBOOK = gettext_noop("The workbook cannot be read. Open it in a spreadsheet and save it again, as xlsx or CSV.")
 
 
@@ -25,18 +30,20 @@ def visible_sheets(source: Source) -> Iterator[list[Any]]:
             entries = zipfile.ZipFile(file).infolist()
             unpacked, stored = sum(entry.file_size for entry in entries), file.seek(0, 2)
             source.in_memory().check_unpacked(unpacked, stored)
-            with warnings.catch_warnings(action="ignore"):  # About styles, which mean nothing here.
-                book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        if len(sheets) > MOST_SHEETS:
+            raise source.error("too-large", TOO_LARGE, sheets=MOST_SHEETS, cells=f"{source.limits.lines:,}")
         yield sheets
 
 
 def sheet_rows(source: Source, sheet: Any) -> Iterator[tuple[int, list[str]]]:
     with _parsing(source):
         sheet.reset_dimensions()  # Some programs state them wrongly, and rows would be lost.
+        cells = 0
         for number, row in enumerate(sheet.iter_rows(), 1):
-            if number > LAST_ROW:
-                raise source.error("damaged", BAD_WORKBOOK)
+            if number > LAST_ROW or (cells := cells + len(row)) > source.limits.lines:
+                raise source.error("too-large", TOO_LARGE, sheets=MOST_SHEETS, cells=f"{source.limits.lines:,}")
             if row:
                 yield number, [_text(cell) for cell in row]
 

@@ -31,6 +31,16 @@ def test_documents_read_the_same_in_every_form(content):
     assert (list(documents), codes(documents), documents.count) == (TWO, [], 2)
 
 
+def test_a_news_story_with_a_body_is_no_web_page():
+    content = "<DOC><DOCNO>1</DOCNO><BODY><HEADLINE>News</HEADLINE><TEXT><P>a</P><P>b&hyph;c</P></TEXT></BODY></DOC>"
+    assert list(read_documents(file(content))) == [Document("1", "News", "a\n\nb-c")]
+
+
+@pytest.mark.parametrize("content", ["<dbpedia:A>\ta\n<dbpedia:B>\tb\n", "<dbpedia:A>\n<dbpedia:B>\n"])
+def test_ids_in_angle_brackets_are_not_tags(content):
+    assert [document.id for document in read_documents(file(content))] == ["<dbpedia:A>", "<dbpedia:B>"]
+
+
 def test_a_web_page_keeps_its_markup_and_its_address():
     page = "<html><title>A &amp;\nB</title><!-- open <p>Hi</html>"
     content = f"<DOC>\n<DOCNO>w1</DOCNO>\n<DOCHDR>\nhttp://a.example/ 200\nType: text/html\n</DOCHDR>\n{page}\n</DOC>"
@@ -71,6 +81,8 @@ def test_a_list_of_ids_skips_and_reports_bad_lines():
         ("<DOC><DOCNO>1</DOCNO></DOC>\n<DOC><DOCNO>2</DOCNO><DOCNO>3</DOCNO></DOC>", "two-ids", 2),
         ("<DOC><DOCNO>1</DOCNO></DOC>\n<DOCNO>2</DOCNO></DOC>", "no-start-tag", 2),
         ("This is some prose.\nAnd more of it.\n", "unknown-format", 1),
+        ("id,text\n1,a\n```\n", "one-cell", 3),
+        ('```jsonl\n{"id": "1", "text": "a"}\n```\n', "bad-json", 1),
         ("id,Inhalt\n1,a\n", "unknown-header", 1),
     ],
 )

@@ -161,12 +161,14 @@ def test_a_romip_table_says_how_its_words_became_grades(words, grades):
         ('<m><task id="1">\n<document id="a" relevance="so-so"/></task></m>', "bad-grade", 2),
         ("topic,document,note\n1,a,1\n", "no-column", 1),
         ("topic,document,grade,Grade\n1,a,1,2\n", "same-label", 1),
+        ("topic,grade\n1,2\n", "unknown-header", 1),
+        ('// exported today\n{"1": {"a": 1}}', "bad-json", 1),
         ("Frage;Dokument;Urteil\n1;a;1\n", "unknown-header", 1),
         ("topic,document,grade\n1,a,1\n1,b,\n", "bad-grade", 3),
         ("1\t0\t3.49522E+16\t1\n1\t0\t12\t1\n", "damaged-id", 1),
         (workbook([["topic", "document", "grade"], [1, 34952194402811904, 1]]), "damaged-id", 2),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_faulty_qrels_are_refused_by_line(content, code, line):
     assert refusal(read_qrels, file(content))[code].lines == (line,)

@@ -75,11 +75,16 @@ def test_an_extra_field_is_not_written_under_a_name_that_would_release_it():
         ('1\t"exact phrase"\n2\t"open quote\n3\tsize 5"\n', ['"exact phrase"', '"open quote', 'size 5"']),
         ('1\t"say ""hi"""\n2\t"two\nlines"\n', ['say "hi"', "two\nlines"]),
         ("<top><num>1<title>List<T> if a < b</top>", ["List<T> if a < b"]),
+        ("<top>\n<num>1\n<title>the <div> tag <!-- and more\n</top>", ["the <div> tag <!-- and more"]),
+        ("1\tsort by name, id, title\n", ["sort by name, id, title"]),
+        ('{"topics": [\n{"id": 1, "title": "a"},\n{"id": 2, "title": "b"}\n]}', ["a", "b"]),
+        ("<note>Ours</note><top><num>1<title>a<solution>42</top>", ["a"]),
         ("1\tid\n2\ttitle\n", ["id", "title"]),
     ],
 )
 def test_text_is_not_mistaken_for_syntax(content, titles):
-    assert [topic.title for topic in read_topics(file(content))] == titles
+    topics = read_topics(file(content))
+    assert ([topic.title for topic in topics], codes(topics)) == (titles, [])
 
 
 def test_leading_zeros_go_only_after_trecs_label():
@@ -97,7 +102,11 @@ def test_leading_zeros_go_only_after_trecs_label():
         ("<top><num>1<title>a</top>\n<!-- <top><num>2<title>b</top>", "open-comment", 2),
         ("1\ta\n1\tb\n", "duplicate-topic", 2),
         ("1\ta\nTopic 2\tb\n", "bad-id", 2),
-        ("1\ta\n2\n", "no-text", 2),
+        ("1\ta\n2\t\n", "no-text", 2),
+        ("1\ta\nb\n", "one-cell", 2),
+        ("Our topics,\n1,a\n2,b\n", "unknown-header", 1),
+        ('// exported\n{"id": 1, "text": "a"}\n', "bad-json", 1),
+        ("Номер;Запрос\n1;a\n".encode("cp1251"), "encoding", 1),
         ("1 cats and dogs\n", "unknown-format", 1),
         ("Kennung\tFrage\n1\ta\n2\tb\n", "unknown-header", 1),
         ("id,title\n1,cats, dogs\n", "too-many-cells", 2),
@@ -105,7 +114,7 @@ def test_leading_zeros_go_only_after_trecs_label():
         ('{"id": 1, "text": "a"}\n{"id": 2, "text": "b"\n', "bad-json", 2),
         (workbook([["id", "title"], [datetime.date(2027, 1, 2), "a"]]), "bad-id", 2),
     ],
-    ids=range(13),
+    ids=range(17),
 )
 def test_a_faulty_topic_is_refused_by_line(content, code, line):
     assert refusal(read_topics, file(content))[code].lines == (line,)
@@ -127,6 +136,7 @@ def test_all_kinds_of_fault_are_listed_at_once_and_can_be_skipped():
         ("<top><num>1<title>a</top><top><num>2<title>half a ti", "cut-short"),
         ("1\ta\tanswer\n", "no-header"),
         ("<top><num>1<desc>only this</top>", "no-title"),
+        ("1.0\ta\n2.0\tb\n", "ids-like-numbers"),
         ("1\ta\n1\ta\n", "repeated-topic"),
         ("1,a\nid,title\n2,b\n", "above-header"),
         ('{"id": 1, "text": "a\\u0000\\ud800"}', "unstorable-text"),

@@ -56,7 +56,7 @@ def test_another_encoding_is_refused_until_it_is_named():
         assert read(file(text.encode("utf-16-le"), encoding="utf-16-le")) == read(file(text))
 
 
-@pytest.mark.parametrize("encoding", ["klingon", "base64", "rot13", "a\0b"])
+@pytest.mark.parametrize("encoding", ["klingon", "base64", "rot13", "punycode", "a\0b"])
 def test_a_name_that_is_no_text_encoding_is_refused(encoding):
     assert "not a known text encoding" in refusal(read_topics, file("1\ta\n", encoding=encoding))["encoding"].message
 
@@ -122,6 +122,8 @@ def test_each_limit_is_a_setting():
     assert "too-large" in refusal(read_run, file(gzip.compress(run.encode()), unpacked_bytes=len(run) - 1))
     assert refusal(read_run, file(run + "x" * 99, line_bytes=50))["line-too-long"].lines == (11,)
     assert "too-large" in refusal(read_topics, file("1\ta title\n", in_memory_bytes=5))
+    assert "too-many-topics" in refusal(read_topics, file("1\ta\n2\tb\n", topics=1))
+    assert "too-large" in refusal(read_topics, file(workbook([[1, "a"], [2, "b"]]), lines=3))
     assert "too-many-files" in refusal(read_documents, file(zipped({"a": "1\ta", "b": "2\tb"}), archive_files=1))
 
 
@@ -154,3 +156,9 @@ def test_a_stray_cell_in_a_sheets_far_corner_costs_little():
         sheet.write_row(1, 0, [1, "a"])
         sheet.write(1_048_575, 16_383, "stray")
     assert refusal(read_topics, file(data.getvalue()))["no-id"].lines == (1_048_576,)
+
+
+def test_a_stray_carriage_return_inside_a_long_file_ends_no_line():
+    text = "".join(f"{number}\t{'text ' * 20}\r\n" for number in range(30_000)).replace("20000\ttext ", "20000\ta\rb ")
+    lines = dict(file(text).lines())
+    assert (len(lines), lines[20_001][:10], lines[30_000][-5:]) == (30_000, "20000\ta\rb ", "text ")
