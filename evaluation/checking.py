@@ -53,7 +53,7 @@ def _broken_rules(run: Run, rules: RunRules) -> list[Problem]:
         if unknown and not any(problem.code == "no-shared-topic" for problem in problems):
             problems.append(_about(run, unknown, "unknown-topics", UNKNOWN_TOPICS, "warning", topics=some(unknown)))
     if rules.max_depth is not None:
-        depths = dict(zip(run.topics, run.grouped.lengths.tolist(), strict=True))
+        depths = dict(zip(run.topics, run.rows.lengths.tolist(), strict=True))
         if deep := [topic for topic, depth in depths.items() if depth > rules.max_depth]:
             values = {"topic": shown(deep[0]), "depth": depths[deep[0]], "limit": rules.max_depth}
             problems.append(_about(run, deep, "too-deep", TOO_DEEP, "error", **values))

@@ -22,9 +22,10 @@ def hashes(documents: pl.Series) -> Array:
 
 
 def taken(column: pl.Series, places: Array) -> pl.Series:
-    # Joining a column's pieces and then gathering is several times quicker than gathering across them.
+    # Joining a column's pieces and then gathering is several times quicker than gathering across them. Indexing,
+    # unlike `gather`, starts no query.
     whole = column.rechunk() if len(places) * 16 > len(column) else column
-    return whole.gather(pl.Series(places.astype(np.uint32, copy=False)))
+    return whole[pl.Series(places.astype(np.uint32, copy=False))]
 
 
 def stretches(topics: pl.Series) -> pl.DataFrame:
@@ -43,14 +44,14 @@ class Grouped:
     @classmethod
     def of(cls, topics: pl.DataFrame, rows: pl.DataFrame) -> Self:
         """Group `rows` by their topics' `stretches`. Topics and their rows keep the order of first appearance."""
-        names = topics["value"].unique(maintain_order=True)
-        lengths = topics["len"].to_numpy().astype(np.int64)
+        values, lengths = topics["value"], topics["len"].to_numpy().astype(np.int64)
+        names = list(dict.fromkeys((values if len(values) < 1000 else values.unique(maintain_order=True)).to_list()))
         if len(names) < len(topics):
-            codes = topics["value"].cast(pl.Enum(names)).to_physical().to_numpy()
+            codes = values.cast(pl.Enum(names)).to_physical().to_numpy()
             if (codes[1:] < codes[:-1]).any():
                 rows = rows[np.argsort(np.repeat(codes, lengths), kind="stable")]
             lengths = np.bincount(codes, lengths).astype(np.int64)
-        return cls(names.to_list(), np.concatenate(([0], np.cumsum(lengths))), rows)
+        return cls(names, np.concatenate(([0], np.cumsum(lengths))), rows)
 
     @classmethod
     def from_frame(cls, frame: pl.DataFrame) -> Self:
@@ -90,10 +91,9 @@ class Grouped:
         return type(self)([self.topics[code] for code in kept], starts, self.rows[places])
 
     def only(self, topics: Collection[str]) -> Self:
-        wanted = set(topics)
-        if wanted.issuperset(self.topics):
-            return self
-        return self.heads(self.lengths * np.array([topic in wanted for topic in self.topics]))
+        wanted = topics if isinstance(topics, set | dict) else set(topics)
+        kept = [topic in wanted for topic in self.topics]
+        return self if all(kept) else self.heads(self.lengths * np.array(kept))
 
     def blocks(self) -> Iterator[Self]:
         """Whole topics, about `BLOCK_ROWS` rows at a time. There is always one block."""

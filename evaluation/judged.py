@@ -6,7 +6,7 @@ matter to no measure except by the ranks that they take up.
 
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
@@ -16,6 +16,8 @@ from evaluation.grouped import Array, Grouped
 from evaluation.lookup import Lookup
 from evaluation.parallel import in_order
 from evaluation.qrels import Qrels
+from evaluation.ranking import in_rank_order
+from evaluation.runs import Run
 
 Owner = TypeVar("Owner", "Judgments", "Rankings")
 Arguments = ParamSpec("Arguments")
@@ -76,18 +78,22 @@ class Judgments:
         retrieved = np.bincount(topic, minlength=len(self.topics))
         return Rankings(self, retrieved, topic, _numbered(retrieved), entries)
 
-    def meet(self, run: Grouped) -> "Rankings":
-        codes = self._codes_of(run)
+    def meet(self, run: Run) -> "Rankings":
+        codes = self._codes_of(run.rows)
         retrieved = np.zeros(len(self.topics), dtype=np.int64)
-        retrieved[codes[codes >= 0]] = run.lengths[codes >= 0]
-        ranks, entries = (np.concatenate(parts) for parts in zip(*in_order(self._find, run.blocks()), strict=True))
+        retrieved[codes[codes >= 0]] = run.rows.lengths[codes >= 0]
+        found = in_order(partial(self._find, run.is_ordered), run.rows.blocks())
+        ranks, entries = (np.concatenate(parts) for parts in zip(*found, strict=True))
         topic = self.topic.take(entries)
         if (topic[1:] < topic[:-1]).any():
             order = np.argsort(topic, kind="stable")
             topic, ranks, entries = topic.take(order), ranks.take(order), entries.take(order)
         return Rankings(self, retrieved, topic, ranks, entries)
 
-    def _find(self, block: Grouped) -> tuple[Array, Array]:
+    def _find(self, is_ordered: bool, block: Grouped) -> tuple[Array, Array]:
+        block = block.with_rows(block.rows.rechunk()).only(self.codes)
+        if not is_ordered:
+            block = in_rank_order(block)
         places, entries = self._lookup.find(block)
         found = np.diff(np.searchsorted(places, block.starts))
         return places - np.repeat(block.starts[:-1] - 1, found), entries

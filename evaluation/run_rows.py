@@ -1,4 +1,4 @@
-"""From the rows that a reader found to a run's checked, ordered rows."""
+"""The checks that a run's rows go through."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from evaluation.grouped import Grouped
+from evaluation.grouped import Grouped, taken
 from evaluation.parallel import in_order
 from evaluation.problems import Problem, gettext_noop
-from evaluation.ranking import by_score, in_rank_order
+from evaluation.ranking import by_score
 from evaluation.rows import Batch, Gathered, fault, gather, has_errors, merged, numbers, require, shown
 
 EMPTY = gettext_noop("The file has no results.")
@@ -45,7 +45,7 @@ SEVERAL_TAGS = gettext_noop(
 
 class CheckedRows(NamedTuple):
     grouped: Grouped
-    """The usable rows, in rank order."""
+    """The `document` and `score` of the usable rows."""
     last_tag: str
     problems: tuple[Problem, ...]
     file: str
@@ -56,17 +56,16 @@ class CheckedRows(NamedTuple):
 def checked_rows(batches: Iterable[Batch], ranked: bool) -> CheckedRows:
     columns = _Columns(ranked)
     gathered = gather(batches, columns.check, columns.problems)
-    problems, parts = columns.problems, []
-    for rows, found in in_order(partial(_finish, gathered, ranked, columns.scored), gathered.grouped.blocks()):
-        parts.append(rows)
+    problems = columns.problems
+    for found in in_order(partial(_check_topics, gathered, ranked, columns.scored), gathered.grouped.blocks()):
         problems += found
     if not gathered.grouped.topics and not has_errors(problems):
         problems.append(Problem("empty", EMPTY, file=gathered.files[0]))
     grouped, file, lines = gathered.grouped, "", {}
     if len(gathered.files) == 1:
         file = gathered.files[0]
-        lines = dict(zip(grouped.topics, grouped.rows["line"].gather(grouped.starts[:-1]).to_list(), strict=True))
-    rows = pl.concat(parts, rechunk=False)
+        lines = dict(zip(grouped.topics, taken(grouped.rows["line"], grouped.starts[:-1]).to_list(), strict=True))
+    rows = grouped.rows[["document", "score"]]
     return CheckedRows(grouped.with_rows(rows), columns.last_tag, merged(problems), file, lines)
 
 
@@ -117,7 +116,7 @@ class _Columns:
 
     def _with_sound_scores(self, batch: Batch, frame: pl.DataFrame) -> pl.DataFrame:
         given = frame["score"]
-        if given.dtype == pl.Float64 and not given.has_nulls() and not given.is_nan().any():
+        if given.dtype == pl.Float64 and not np.isnan(given.to_numpy()).any():
             return frame
         scores = numbers(batch, given)
         wrong = frame.filter(scores.is_null())
@@ -127,15 +126,13 @@ class _Columns:
         return frame.with_columns(scores).filter(scores.is_not_null())
 
 
-def _finish(gathered: Gathered, ranked: bool, scored: bool, block: Grouped) -> tuple[pl.DataFrame, list[Problem]]:
-    block = block.with_rows(block.rows.rechunk())
+def _check_topics(gathered: Gathered, ranked: bool, scored: bool, block: Grouped) -> list[Problem]:
     problems = _duplicates(gathered, block)
-    ordered = in_rank_order(block)
     if ranked and len(block.rows):
-        problems += _all_tied(gathered, block, ordered)
+        problems += _all_tied(gathered, block)
         if "rank" in block.rows:
             problems += _contradictions(gathered, block) if scored else _falling_ranks(gathered, block)
-    return ordered.rows, problems
+    return problems
 
 
 def _duplicates(gathered: Gathered, block: Grouped) -> list[Problem]:
@@ -154,9 +151,9 @@ def _duplicates(gathered: Gathered, block: Grouped) -> list[Problem]:
     ]
 
 
-def _all_tied(gathered: Gathered, block: Grouped, ordered: Grouped) -> list[Problem]:
-    scores, firsts = ordered.rows["score"].to_numpy(), block.starts[:-1]
-    tied = (scores[firsts] == scores[block.starts[1:] - 1]) & (block.lengths > 1)
+def _all_tied(gathered: Gathered, block: Grouped) -> list[Problem]:
+    scores, firsts = block.rows["score"].to_numpy(), block.starts[:-1]
+    tied = (np.minimum.reduceat(scores, firsts) == np.maximum.reduceat(scores, firsts)) & (block.lengths > 1)
     return gathered.fault(block.at(firsts[tied]), "all-tied", ALL_TIED, "warning") if tied.any() else []
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, Self
 
@@ -9,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from evaluation.grouped import Grouped
+from evaluation.parallel import in_order
 from evaluation.problems import LINES_SHOWN, InputError, Problem
 from evaluation.ranking import in_rank_order
 from evaluation.rows import Batch, has_errors, shown
@@ -17,7 +19,9 @@ from evaluation.run_rows import checked_rows
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    grouped: Grouped = field(repr=False)
+    rows: Grouped = field(repr=False)
+    """Checked, but in rank order only if `is_ordered`. Scoring orders a block at a time and so needs no second copy."""
+    is_ordered: bool = field(repr=False)
     tag: str = ""
     warnings: tuple[Problem, ...] = ()
     file: str = ""
@@ -32,7 +36,7 @@ class Run:
         """
         rows = checked_rows(batches, ranked)
         tag = str(shown(tag or rows.last_tag, longest=1000))
-        run = cls(rows.grouped, tag, rows.problems, rows.file, rows.topic_lines)
+        run = cls(rows.grouped, False, tag, rows.problems, rows.file, rows.topic_lines)
         if has_errors(rows.problems):
             raise RunError(rows.problems, run)
         return run
@@ -48,18 +52,25 @@ class Run:
         rows = pl.scan_parquet(stored, glob=False)
         if topics is not None:
             rows = rows.filter(pl.col("topic").is_in(list(topics)))
-        return cls(Grouped.from_frame(rows.collect()), pl.read_parquet_metadata(stored).get("tag", ""))
+        return cls(Grouped.from_frame(rows.collect()), True, pl.read_parquet_metadata(stored).get("tag", ""))
 
     def write_parquet(self, file: str | Path | BinaryIO) -> None:
         self.frame.write_parquet(file, compression="lz4", metadata={"tag": self.tag})
 
     def __len__(self) -> int:
-        return len(self.grouped.rows)
+        return len(self.rows.rows)
 
     @property
     def topics(self) -> list[str]:
         """In the order of their first lines."""
-        return self.grouped.topics
+        return self.rows.topics
+
+    @cached_property
+    def grouped(self) -> Grouped:
+        """The rows in rank order."""
+        if self.is_ordered:
+            return self.rows
+        return self.rows.with_rows(pl.concat(block.rows for block in in_order(in_rank_order, self.rows.blocks())))
 
     @property
     def frame(self) -> pl.DataFrame:
@@ -76,25 +87,26 @@ class Run:
 
     def ranking(self, topic: str) -> pl.DataFrame:
         """One topic's rows with a `rank` from 1; none if the run lacks the topic."""
-        return _with_ranks(self.grouped.only([topic]))
+        return _with_ranks(self.only([topic]).grouped)
 
     def cut(self, k: int) -> Self:
-        return replace(self, grouped=self.grouped.heads(self.grouped.lengths.clip(0, max(0, min(k, len(self))))))
+        return replace(
+            self, rows=self.grouped.heads(self.rows.lengths.clip(0, max(0, min(k, len(self))))), is_ordered=True
+        )
 
     def only(self, topics: Collection[str]) -> Self:
-        return replace(self, grouped=self.grouped.only(topics))
+        return replace(self, rows=self.rows.only(topics))
 
     def without(self, pairs: pl.DataFrame) -> Self:
         """The run less the (`topic`, `document`) pairs given. Later documents move up."""
         pairs = pairs.select(pl.col("topic", "document").cast(pl.String))
-        kept = self.frame.join(pairs, on=pairs.columns, how="anti", maintain_order="left")
-        return replace(self, grouped=Grouped.from_frame(kept))
+        kept = self.rows.to_frame().join(pairs, on=pairs.columns, how="anti", maintain_order="left")
+        return replace(self, rows=Grouped.from_frame(kept))
 
     def in_single_precision(self) -> Self:
         """The run as trec_eval 9 sees it: scores that are equal in 32 bits are tied."""
-        rounded = self.grouped.with_rows(self.grouped.rows.cast({"score": pl.Float32}).cast({"score": pl.Float64}))
-        rows = pl.concat(in_rank_order(block).rows for block in rounded.blocks())
-        return replace(self, grouped=rounded.with_rows(rows))
+        rounded = self.rows.rows.with_columns(pl.col("score").cast(pl.Float32).cast(pl.Float64))
+        return replace(self, rows=self.rows.with_rows(rounded), is_ordered=False)
 
 
 class RunError(InputError):

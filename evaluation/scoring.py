@@ -62,17 +62,29 @@ class Scorer:
 
     def score(self, run: Run) -> Scores:
         """A judged topic that the run lacks counts as an empty ranking, with a warning; so do all, if it has none."""
-        return self._score(run.grouped, run.file)
+        met = self._judgments.meet(run)
+        results = {name: measure.score(met, self.relevant_from) for name, measure in self.measures.items()}
+        problems = coverage_problems(run.topics, self._judgments.topics, run.file)
+        if met.retrieved.any() and not len(met.entry):
+            found, expected = (shown(each.rows["document"][0]) for each in (run.rows, self._judgments.entries))
+            problems.append(Problem("none-judged", NONE_JUDGED, {"found": found, "expected": expected}, file=run.file))
+        return Scores(
+            {name: result.overall for name, result in results.items()},
+            pl.DataFrame([self._topics, *(pl.Series(name, result.by_topic) for name, result in results.items())]),
+            tuple(replace(problem, severity="warning") for problem in problems),
+            {name: result.parts for name, result in results.items()},
+        )
 
     def score_parquet(self, file: str | Path | BinaryIO) -> Scores:
         """Score a copy that `Run.write_parquet` made. Its rows are in order, so its scores need not be read."""
-        return self._score(Grouped.from_frame(pl.read_parquet(file, columns=["topic", "document"], glob=False)), "")
+        rows = pl.read_parquet(file, columns=["topic", "document"], glob=False)
+        return self.score(Run(Grouped.from_frame(rows), is_ordered=True))
 
     def curve(self, run: Run, topic: str) -> pl.DataFrame:
         """`recall` and `precision` after each `rank`, and the best precision at that recall or more: `interpolated`."""
-        ranking = run.grouped.only([topic])
+        ranking = run.only([topic])
         met = self._judgments.meet(ranking)
-        rank = np.arange(1, len(ranking.rows) + 1)
+        rank = np.arange(1, len(ranking) + 1)
         found = np.searchsorted(met.hits(self.relevant_from).rank, rank, side="right")
         relevant = met.relevant(self.relevant_from)[met.retrieved > 0].sum()
         precision = found / rank
@@ -84,18 +96,4 @@ class Scorer:
                 "precision": precision,
                 "interpolated": best_from[np.searchsorted(found, found)],
             }
-        )
-
-    def _score(self, run: Grouped, file: str) -> Scores:
-        met = self._judgments.meet(run)
-        results = {name: measure.score(met, self.relevant_from) for name, measure in self.measures.items()}
-        problems = coverage_problems(run.topics, self._judgments.topics, file)
-        if met.retrieved.any() and not len(met.entry):
-            found, expected = (shown(each.rows["document"][0]) for each in (run, self._judgments.entries))
-            problems.append(Problem("none-judged", NONE_JUDGED, {"found": found, "expected": expected}, file=file))
-        return Scores(
-            {name: result.overall for name, result in results.items()},
-            pl.DataFrame([self._topics, *(pl.Series(name, result.by_topic) for name, result in results.items())]),
-            tuple(replace(problem, severity="warning") for problem in problems),
-            {name: result.parts for name, result in results.items()},
         )

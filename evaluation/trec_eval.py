@@ -80,7 +80,7 @@ class TrecEval:
         if flags.version == 9:
             run = run.in_single_precision()
         judgments = Judgments(qrels if flags.complete else qrels.only(run.topics))
-        met = judgments.meet(run.grouped)
+        met = judgments.meet(run)
         # Version 9 prints nothing for a topic that the run lacks, and adds nothing for it to any sum.
         printed = (met.retrieved > 0) | (flags.version == 10)
         if flags.depth is not None:

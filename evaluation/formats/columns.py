@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -17,12 +18,13 @@ from evaluation.formats.source import Source
 from evaluation.grouped import Array
 from evaluation.parallel import in_order
 from evaluation.problems import LINES_SHOWN, Problem
-from evaluation.rows import ID_COLUMNS, TOPIC_CHARACTERS, Batch
+from evaluation.rows import Batch
 
-CHUNK_BYTES = 1 << 22
-CACHED_BYTES = 1 << 18
+CHUNK_BYTES = 1 << 23
+CACHED_BYTES = 1 << 18  # A multiple of 128.
 TYPES = {"rank": pl.Int32, "score": pl.Float64, "grade": pl.Int32}
 IGNORED = "iteration"
+PASSING = ("topic", "tag")
 TAB, LINE_FEED, FORM_FEED, SPACE, COMMENT, TILDE = b"\t\n\f #~"
 FILLED_LINE = re.compile(rb"^[^\S\n]*[^\s#].*", re.MULTILINE)
 
@@ -71,9 +73,11 @@ def _read_chunk(file: str, layout: Layout, numbered: tuple[int, bytes]) -> Batch
 
 def _read_tidy(file: str, layout: Layout, first: int, chunk: bytes) -> Batch | None:
     """The rows, if each line is one: the right number of columns, and one kind of single separator between them."""
-    text, width = np.frombuffer(chunk, np.uint8), len(layout.columns)
-    tabs = b"\t" in chunk
-    if (tabs and b" " in chunk) or b"\r" in chunk or not (gaps := _single_gaps(text)) or gaps % width:
+    tabs, width = b"\t" in chunk, len(layout.columns)
+    if (tabs and b" " in chunk) or b"\r" in chunk:
+        return None
+    gaps, single, plain = _survey(np.frombuffer(chunk, np.uint8))
+    if not single or gaps % width:
         return None
     frame = _parse(chunk, layout, TYPES, "\t" if tabs else " ")
     # Full rows account for `width` separators and line ends each. Any more would be inside or after a value.
@@ -82,23 +86,29 @@ def _read_tidy(file: str, layout: Layout, first: int, chunk: bytes) -> Batch | N
     if b"#" in chunk and frame.to_series(0).str.starts_with("#").any():
         return None
     frame.hstack([pl.Series("line", np.arange(first, first + len(frame), dtype=np.uint32))], in_place=True)
-    return Batch(frame, file, sound_ids=bool(text.max() <= TILDE) and _ids_are_short(frame))
+    return Batch(frame, file, sound_ids=plain)
 
 
-def _single_gaps(text: Array) -> int:
-    """How many bytes are white space or control characters; 0 if two are side by side, or one comes first."""
-    count = 0
+class _Survey(NamedTuple):
+    gaps: int
+    """How many bytes are white space or control characters."""
+    single: bool
+    """No two gaps are side by side, and none comes first."""
+    plain: bool
+    """Every other byte is visible ASCII, and no value is long enough to be too long for an id."""
+
+
+def _survey(text: Array) -> _Survey:
+    count, single, plain = 0, bool(text[0] > SPACE), True
     for start in range(0, len(text), CACHED_BYTES):
-        gaps = text[start : start + CACHED_BYTES + 1] <= SPACE
-        if (gaps[1:] & gaps[:-1]).any():
-            return 0
+        part = text[start : start + CACHED_BYTES + 1]
+        gaps = part <= SPACE
         count += int(np.count_nonzero(gaps[:CACHED_BYTES]))
-    return count if text[0] > SPACE else 0
-
-
-def _ids_are_short(frame: pl.DataFrame) -> bool:
-    lengths = (column.str.len_bytes().to_numpy() for column in frame if column.name in ID_COLUMNS)
-    return all(each.max(initial=0) <= TOPIC_CHARACTERS for each in lengths)
+        single = single and not (gaps[1:] & gaps[:-1]).any()
+        # A value of 255 bytes or more would cover one of these stretches of 128, which pack into two words.
+        words = np.packbits(gaps[: len(gaps) // 128 * 128]).view(np.uint64)
+        plain = plain and bool(part.max() <= TILDE and (words[::2] | words[1::2]).all())
+    return _Survey(count, single, plain)
 
 
 def _parse(
@@ -122,7 +132,10 @@ def _parse(
         )
     except (pl.exceptions.ComputeError, pl.exceptions.SchemaError):
         return None
-    return None if any(column.has_nulls() for column in frame) else frame
+    if any(column.has_nulls() for column in frame):
+        return None
+    # The parser's pieces have room to spare, which would take a quarter of a large run's memory.
+    return pl.DataFrame([column if column.name in PASSING else column.rechunk() for column in frame])
 
 
 def _single_spaced(chunk: bytes) -> bytes:
@@ -162,5 +175,5 @@ def _read_untidy(file: str, layout: Layout, first: int, chunk: bytes) -> Batch:
     extra: dict[str, Array] = {"line": (np.flatnonzero(fits) + first).astype(np.uint32)}
     if (widths[fits] > width).any():
         extra["width"] = widths[fits]
-    printable = np.count_nonzero(text - np.uint8(SPACE) > TILDE - SPACE) == len(ends)
-    return Batch(frame.hstack(pl.DataFrame(extra)), file, problems, bool(printable) and _ids_are_short(frame))
+    gaps, _, plain = _survey(text)
+    return Batch(frame.hstack(pl.DataFrame(extra)), file, problems, plain and gaps == int(widths.sum()))
