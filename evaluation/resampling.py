@@ -19,6 +19,11 @@ def tolerance(values: np.ndarray) -> float:
     return 1e-13 * float(np.abs(values).max(initial=0))
 
 
+def count_in_rows(truths: np.ndarray) -> np.ndarray:
+    """As `truths.sum(axis=1)`, eight at a time."""
+    return np.asarray(np.bitwise_count(np.packbits(truths, axis=1)).sum(axis=1))
+
+
 def randomisation(scores: ArrayLike, *, against: int | None = None, draws: int = DRAWS, seed: int = 0) -> np.ndarray:
     """A square of p-values from the sign-flip test, for all pairs or only those with the run at `against`.
 
@@ -41,8 +46,7 @@ def randomisation(scores: ArrayLike, *, against: int | None = None, draws: int =
         raised = sums + noise
         for leader in range(runs - 1 if base is None else base + 1):
             others = slice(leader + 1, None) if base in (None, leader) else slice(base, (base or 0) + 1)
-            extreme = np.packbits(raised[others] >= sums[leader], axis=1)
-            counts[leader, others] += np.bitwise_count(extreme).sum(axis=1)
+            counts[leader, others] += count_in_rows(raised[others] >= sums[leader])
 
     counts += counts.T
     p = counts / 2**topics if exact else (counts + 1) / (draws + 1)

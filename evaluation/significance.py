@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from evaluation.problems import InputError, Problem, gettext_noop
-from evaluation.resampling import DRAWS, randomisation, tolerance, tukey_hsd
+from evaluation.resampling import DRAWS, count_in_rows, randomisation, tolerance, tukey_hsd
 from evaluation.score_matrix import ScoreMatrix
 
 Test = Literal["t", "randomisation", "tukey"]
@@ -185,17 +185,8 @@ def _t_tests(matrix: ScoreMatrix, a: np.ndarray, b: np.ndarray, alpha: float) ->
 
     values, topics = matrix.additive, len(matrix.topics)
     noise = tolerance(values)
-    deviation = np.zeros(len(a))
-    above, below = np.zeros((2, len(a)), dtype=np.int64)
-    step = max(1, 2**16 // topics)
-    centred = values - values.mean(axis=1, keepdims=True)
-    for start in range(0, len(a), step):
-        block = slice(start, start + step)
-        gaps = centred[a[block]] - centred[b[block]]
-        deviation[block] = np.sqrt(np.einsum("pt,pt->p", gaps, gaps) / max(topics - 1, 1))
-        gaps = matrix.values[a[block]] - matrix.values[b[block]]
-        above[block], below[block] = (gaps > noise).sum(axis=1), (gaps < -noise).sum(axis=1)
-
+    deviation = _deviations(values, a, b)
+    above, below = _topics_above_and_below(matrix.values, a, b)
     means = values.mean(axis=1)
     gap = means[a] - means[b]
     gap[np.abs(gap) <= noise] = 0
@@ -218,6 +209,32 @@ def _t_tests(matrix: ScoreMatrix, a: np.ndarray, b: np.ndarray, alpha: float) ->
         "p": p,
     }
     return pl.DataFrame(columns, nan_to_null=True)
+
+
+def _deviations(values: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The standard deviation of each pair's differences."""
+    centred = values - values.mean(axis=1, keepdims=True)
+    products = centred @ centred.T
+    apart = products[a, a] + products[b, b]
+    squares = apart - 2 * products[a, b]
+    # For runs that are nearly the same, that subtraction leaves little but rounding.
+    for pair in np.flatnonzero(squares < 1e-4 * apart):
+        squares[pair] = np.square(centred[a[pair]] - centred[b[pair]]).sum()
+    return np.asarray(np.sqrt(squares / max(values.shape[1] - 1, 1)))
+
+
+def _topics_above_and_below(values: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    # Places within each topic settle ties once, and are several times quicker to compare than scores.
+    order = np.argsort(values, axis=0)
+    rises = np.diff(np.take_along_axis(values, order, axis=0), axis=0, prepend=np.inf) > tolerance(values)
+    places = np.empty(values.shape, dtype=np.min_scalar_type(len(values)))
+    np.put_along_axis(places, order, rises.cumsum(axis=0), axis=0)
+    counts = np.zeros((2, len(a)), dtype=np.int64)
+    step = max(1, 2**18 // values.shape[1])
+    for start in range(0, len(a), step):
+        first, second = places[a[start : start + step]], places[b[start : start + step]]
+        counts[:, start : start + step] = count_in_rows(first > second), count_in_rows(first < second)
+    return counts
 
 
 def _effect_interval(effect: float | None, topics: int, alpha: float) -> tuple[float, float] | None:

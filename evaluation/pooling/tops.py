@@ -19,15 +19,15 @@ class Tops:
     """`topic`, `document`, `rank`, and `run`: a position in `labels`."""
     labels: list[str]
 
-    def pool(self, **more: pl.Expr) -> pl.DataFrame:
-        """A row for each pair, with any `more` aggregates of its ranks."""
+    def pool(self) -> pl.DataFrame:
         names = pl.Enum(sorted(set(self.labels)))
         source = pl.Series("sources", self.labels, dtype=names).gather(self.frame["run"])
         return (
             self.frame.with_columns(source)
+            .sort("sources")  # a group keeps this order; sorting each list instead takes ten times as long
             .group_by(PAIR)
-            .agg(best_rank=pl.min("rank").cast(pl.Int64), sources="sources", **more)
-            .with_columns(pl.col("sources").list.unique().list.sort().cast(pl.List(pl.String)))
+            .agg(best_rank=pl.min("rank").cast(pl.Int64), sources="sources")
+            .with_columns(pl.col("sources").list.unique(maintain_order=True).cast(pl.List(pl.String)))
             .sort(PAIR)
         )
 

@@ -161,3 +161,10 @@ def test_too_few_draws_for_holm_are_pointed_out():
     assert not compare_runs(scores, "randomisation", draws=1000, baseline="r0").warnings
     with pytest.raises(InputError, match="no run bm25"):
         compare_runs(scores, baseline="bm25")
+
+
+def test_runs_that_barely_differ_are_tested_at_full_precision():
+    rng = np.random.default_rng(0)
+    a = rng.random(50)
+    b = a + 1e-8 * rng.normal(0.2, 1, 50)
+    assert compare_two(matrix([a, b]), "r0", "r1").p_t == pytest.approx(stats.ttest_rel(a, b).pvalue, rel=1e-5)
