@@ -25,7 +25,10 @@ if TYPE_CHECKING:
     from evaluation.problems import InputError as InputError
     from evaluation.qrels import Qrels as Qrels
     from evaluation.runs import Run as Run
+    from evaluation.score_matrix import ScoreMatrix as ScoreMatrix
     from evaluation.scoring import Scorer as Scorer
+    from evaluation.significance import compare_runs as compare_runs
+    from evaluation.significance import compare_two as compare_two
 
 _MODULES = ("plots", "pooling")
 _NAMES = {
@@ -40,7 +43,9 @@ _NAMES = {
     "problems": ("InputError",),
     "qrels": ("Qrels",),
     "runs": ("Run",),
+    "score_matrix": ("ScoreMatrix",),
     "scoring": ("Scorer",),
+    "significance": ("compare_runs", "compare_two"),
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 

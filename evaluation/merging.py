@@ -8,9 +8,9 @@ that are true in an optional `adjudicated` column overrule the pair's other grad
 import polars as pl
 
 from evaluation.problems import InputError, Problem, gettext_noop
+from evaluation.qrels import UNJUDGED
 
 PAIR = ["topic", "document"]
-UNJUDGED = -1
 
 RULES = {
     "and": gettext_noop("AND: relevant if every assessor says so"),

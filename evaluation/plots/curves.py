@@ -7,6 +7,7 @@ import polars as pl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from evaluation.plots.canvas import (
     FAINT,
@@ -115,7 +116,8 @@ def _lines(
     if others := [[*curves[run], np.nan] for run in curves if run not in named]:
         # One broken line draws a thousand runs as quickly as one.
         broken_x = np.tile([*x, np.nan], len(others))
-        (line,) = axes.plot(broken_x, np.ravel(others), color=FAINT, linewidth=0.7 if len(others) < 100 else 0.2)
-        entries.append((line, translate(gettext_noop("Other runs: %(runs)s")) % {"runs": len(others)}))
+        axes.plot(broken_x, np.ravel(others), color=FAINT, linewidth=0.7 if len(others) < 100 else 0.2)
+        label = translate(gettext_noop("Other runs: %(runs)s")) % {"runs": len(others)}
+        entries.append((Line2D([], [], color=FAINT), label))
     axes.grid()
     return entries

@@ -141,9 +141,10 @@ def _differences(
     reach = 1.05 * np.abs(differences).max(initial=0) or 1
     axes.set_ylim(-reach, reach)
     _name_columns(axes, [topics[position] for position in order])
+    tied = translate(gettext_noop("Tied"))
     entries = [
         (Patch(color=BLUE), f"{sides[0]} ({np.sum(gains > TIE)})"),
-        (Line2D([], [], color=INK, linewidth=0.7), f"{translate(gettext_noop('Tied'))} ({np.sum(abs(gains) <= TIE)})"),
+        (Line2D([], [], color=INK, linewidth=0.7), f"{tied} ({np.sum(abs(gains) <= TIE)})"),
         (Patch(color=ORANGE), f"{sides[1]} ({np.sum(gains < -TIE)})"),
     ]
     legend_below(figure, entries)

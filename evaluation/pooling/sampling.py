@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import polars as pl
 
-from evaluation.merging import PAIR, UNJUDGED
+from evaluation.merging import PAIR
 from evaluation.pooling.static import depth_pool
 from evaluation.pooling.tops import LabelledRuns, require_positive
 from evaluation.problems import InputError, Problem, gettext_noop
+from evaluation.qrels import UNJUDGED
 
 
 class Stratum(NamedTuple):

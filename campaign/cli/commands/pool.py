@@ -10,7 +10,7 @@ from campaign.cli.input_files import FILE, encoding_option, open_source
 from campaign.cli.reporting import report
 from evaluation.formats.qrels import read_qrels
 from evaluation.formats.runs import read_run
-from evaluation.merging import PAIR, UNJUDGED
+from evaluation.merging import PAIR
 from evaluation.parallel import in_order
 from evaluation.pooling import Stratum, budget_pool, depth_pool, pool_sizes, sample_topics, stratified_pool
 from evaluation.pooling.sampling import lot
@@ -80,7 +80,7 @@ def command(
     if exclude is not None:
         qrels = read_qrels(open_source(exclude, encoding))
         report(qrels.warnings)
-        judged = qrels.frame.filter(pl.col("grade") != UNJUDGED)
+        judged = qrels.frame.filter(pl.col("grade") >= 0)
     chosen = list(topics) or None
     if sample:
         answered = (topic for _, run in _read(runs, encoding, topics, quietly=True) for topic in run.topics)
