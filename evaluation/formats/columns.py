@@ -17,7 +17,7 @@ import polars as pl
 from evaluation.formats.source import Source
 from evaluation.grouped import Array
 from evaluation.parallel import in_order
-from evaluation.problems import LINES_SHOWN, Problem
+from evaluation.problems import LINES_SHOWN, Problem, gettext_noop
 from evaluation.rows import Batch
 
 CHUNK_BYTES = 1 << 23
@@ -26,7 +26,10 @@ TYPES = {"rank": pl.Int32, "score": pl.Float64, "grade": pl.Int32}
 IGNORED = "iteration"
 PASSING = ("topic", "tag")
 TAB, LINE_FEED, FORM_FEED, SPACE, COMMENT, TILDE = b"\t\n\f #~"
+SPREADSHEET_ERROR = re.compile(rb"\n#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|VALUE)!) ")
 FILLED_LINE = re.compile(rb"^[^\S\n]*[^\s#].*", re.MULTILINE)
+
+LOST_TOPIC = gettext_noop("The line starts with a spreadsheet's error, such as #N/A, in place of a topic. Correct it.")
 
 
 @dataclass(frozen=True)
@@ -161,13 +164,13 @@ def _read_untidy(file: str, layout: Layout, first: int, chunk: bytes) -> Batch:
     starts = np.append(0, ends[:-1] + 1)
     widths = np.add.reduceat(text == SPACE, starts, dtype=np.int32) + 1
     filled = (ends > starts) & (text[starts] != COMMENT)
+    problems = []
+    if len(lost := np.searchsorted(starts, [error.start() for error in SPREADSHEET_ERROR.finditer(b"\n" + chunk)])):
+        problems.append(_problem("spreadsheet-error", LOST_TOPIC, {}, file, lost + first))
     width = len(layout.columns)
     fits = filled & (widths >= width if layout.open_ended else widths == width)
-    problems = []
     if len(wrong := np.flatnonzero(filled & ~fits)):
-        lines = tuple((wrong[:LINES_SHOWN] + first).tolist())
-        found = {"found": int(widths[wrong[0]])}
-        problems.append(Problem("columns", layout.wrong_width, found, file=file, lines=lines, count=len(wrong)))
+        problems.append(_problem("columns", layout.wrong_width, {"found": int(widths[wrong[0]])}, file, wrong + first))
     rows = text[np.repeat(fits, ends - starts + 1)].tobytes()
     if (frame := _parse(rows, layout, TYPES)) is None:
         frame = _parse(rows, layout, {})
@@ -177,3 +180,7 @@ def _read_untidy(file: str, layout: Layout, first: int, chunk: bytes) -> Batch:
         extra["width"] = widths[fits]
     gaps, _, plain = _survey(text)
     return Batch(frame.hstack(pl.DataFrame(extra)), file, problems, plain and gaps == int(widths.sum()))
+
+
+def _problem(code: str, template: str, values: Mapping[str, int], file: str, lines: Array) -> Problem:
+    return Problem(code, template, values, file=file, lines=tuple(lines[:LINES_SHOWN].tolist()), count=len(lines))

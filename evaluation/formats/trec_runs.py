@@ -1,5 +1,6 @@
 """Runs in columns: TREC's six, MS MARCO's three, and two for tracks that do not rank."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -34,25 +35,33 @@ LIKE_QRELS = gettext_noop(
 )
 EXTRA_COLUMNS = gettext_noop("The line has a seventh column. Columns after the sixth are ignored.")
 SHIFTED = gettext_noop(
-    "The line has more than six columns and “%(rank)s” where its rank should be, so the columns have shifted. "
-    "An id may not hold a space."
+    "The line has more than six columns, and they have shifted: its rank, score and tag would be "
+    "“%(rank)s %(score)s %(tag)s”. No id or number may hold a space."
 )
 
 
 def read_trec_run(source: Source, *, ranked: bool = True) -> Iterator[Batch]:
     """The batches of one file, for `Run.from_batches`."""
-    width = usual_width(first_lines(source))
+    lines = first_lines(source)
+    width = usual_width(lines)
     if width == 2 and ranked:
         raise source.error("no-order", NO_ORDER)
     if width == 4:
         raise source.error("like-qrels", LIKE_QRELS)
     for batch in read_columns(source, {2: UNRANKED, 3: MS_MARCO}.get(width, TREC)):
-        yield _without_shifted_lines(batch) if "width" in batch.frame else batch
+        yield _without_shifted_lines(batch, _usual_tag(lines)) if "width" in batch.frame else batch
 
 
-def _without_shifted_lines(batch: Batch) -> Batch:
+def _usual_tag(lines: list[list[bytes]]) -> str:
+    tags = Counter(line[5] for line in lines if len(line) > 5)
+    return tags.most_common(1)[0][0].decode(errors="replace") if tags else ""
+
+
+def _without_shifted_lines(batch: Batch, usual_tag: str) -> Batch:
     wide = pl.col("width") > len(TREC.columns)
-    shifted = wide & pl.col("rank").cast(pl.Int64, strict=False).is_null()
+    # After an id such as "Apollo 11" the rank is still an integer, but a score stands where the one tag should be.
+    score_as_tag = pl.col("tag").cast(pl.Float64, strict=False).is_not_null() & (pl.col("tag") != usual_tag)
+    shifted = wide & (pl.col("rank").cast(pl.Int64, strict=False).is_null() | score_as_tag)
     problems = [
         *batch.problems,
         *fault(batch.frame.filter(shifted), batch.file, "shifted", SHIFTED),

@@ -60,6 +60,8 @@ def test_spacing_and_odd_ids_do_not_change_what_is_read(results, data):
         ("3 Q0 new\xa060 -1 sys", "columns"),
         ("3 Q0 new doc 60 -1 sys", "shifted"),
         ("3 Q0 new\tdoc 60 -1 sys", "shifted"),
+        ("3 Q0 Apollo 11 60 -1 sys", "shifted"),
+        ("#N/A Q0 new 60 -1 sys", "spreadsheet-error"),
         ("3 Q0 new 60 NaN sys", "bad-score"),
         ("3 Q0 new 60 -nan sys", "bad-score"),
         ("3 Q0 new 60 None sys", "bad-score"),
