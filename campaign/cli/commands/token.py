@@ -1,0 +1,17 @@
+from pathlib import Path
+
+import click
+
+from campaign.cli.site import data_option, opened_site
+
+
+@click.command()
+@click.argument("email")
+@click.option("--organiser", is_flag=True, help="Let the account create campaigns.")
+@data_option
+def command(email: str, organiser: bool, data: Path | None) -> None:
+    """On the server: make the account if it is new, and print an API token."""
+    with opened_site(data):
+        from tracks.actions.tokens import issue_token_from_server
+
+        click.echo(issue_token_from_server(email, organiser=organiser))

@@ -1,0 +1,69 @@
+"""Tags and filters that every template has."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+import nh3
+from django import template
+from django.urls import NoReverseMatch, reverse
+from django.utils import formats, timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+from campaign.problems import describe
+from evaluation.problems import Problem
+from tracks.access.phases import stage
+
+register = template.Library()
+register.filter("stage", stage)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    return MarkdownIt("commonmark", {"html": False}).enable("table")
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(nh3.clean(_parser().render(text)))
+
+
+@register.filter
+def moment(when: datetime | None) -> str:
+    """A time in the reader's zone, which it names."""
+    if when is None:
+        return "–"
+    local = timezone.localtime(when)
+    shown = formats.date_format(local, "j E Y, H:i")
+    zone = local.tzname() or ""
+    return format_html(
+        '<time datetime="{}">{} {}</time>', when.isoformat(), shown, zone if zone.isalpha() else f"UTC{zone}"
+    )
+
+
+@register.filter
+def figure(value: float | None) -> str:
+    """A score to four decimals, with a point in every language, as papers print it."""
+    return "–" if value is None else f"{value:.4f}"
+
+
+@register.inclusion_tag("parts/problems.html")
+def problem_list(problems: Iterable[Problem | Mapping[str, Any]]) -> dict[str, Any]:
+    """Problems, or their stored JSON, each with its count and first lines."""
+    found = [problem if isinstance(problem, Problem) else Problem.from_json(problem) for problem in problems]
+    return {"problems": [(problem, describe(problem)) for problem in found]}
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.Context, name: str, slug: str, label: str, exact: bool = False) -> str:
+    """A link in a row of tabs. It is the current one on its own page and, unless `exact`, on those below it."""
+    try:
+        address = reverse(name, args=[slug])
+    except NoReverseMatch:
+        return ""
+    here = context["request"].path
+    current = here == address if exact else here.startswith(address)
+    return format_html('<a href="{}"{}>{}</a>', address, mark_safe(' aria-current="page"' if current else ""), label)

@@ -1,0 +1,17 @@
+"""Each module of pages or of the API declares its own `urlpatterns`, beside the views that they name."""
+
+import importlib
+import pkgutil
+from types import ModuleType
+
+from django.urls import URLPattern, URLResolver, include, path
+
+from campaign import api, web
+
+
+def _patterns_in(package: ModuleType) -> list[URLPattern | URLResolver]:
+    names = [module.name for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")]
+    return [pattern for name in names for pattern in getattr(importlib.import_module(name), "urlpatterns", [])]
+
+
+urlpatterns = [*_patterns_in(web), path("api/v1/", include((_patterns_in(api), "api")))]

@@ -1,0 +1,1 @@
+"""Signing in, links and a person's own settings."""

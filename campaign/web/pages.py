@@ -1,0 +1,84 @@
+"""What every page of a track or campaign starts from: the visitor's standing in place of the slug."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Page, Paginator
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from campaign.problems import describe
+from evaluation.problems import InputError
+from tracks.access.standing import CampaignStanding, Standing, in_campaign, in_track
+from tracks.models import Job
+from tracks.refusals import Refused
+
+View = Callable[..., HttpResponseBase]
+ROWS_ON_A_PAGE = 100
+
+
+def track_page(view: View) -> View:
+    """For anyone who may know of the track. The view gets `(request, who, ...)`."""
+
+    @wraps(view)
+    def page(request: HttpRequest, track: str, **arguments: Any) -> HttpResponseBase:
+        return view(request, in_track(request.user, track), **arguments)
+
+    return page
+
+
+def organiser_page(view: View) -> View:
+    @wraps(view)
+    def page(request: HttpRequest, who: Standing, **arguments: Any) -> HttpResponseBase:
+        who.require_organiser()
+        return view(request, who, **arguments)
+
+    return login_required(track_page(page))
+
+
+def campaign_page(view: View) -> View:
+    @wraps(view)
+    def page(request: HttpRequest, campaign: str, **arguments: Any) -> HttpResponseBase:
+        return view(request, in_campaign(request.user, campaign), **arguments)
+
+    return page
+
+
+def show(request: HttpRequest, who: CampaignStanding, template: str, **context: Any) -> HttpResponse:
+    track = who.track if isinstance(who, Standing) else None
+    return render(request, template, {"who": who, "campaign": who.campaign, "track": track, **context})
+
+
+def paged(request: HttpRequest, rows: Any, size: int = ROWS_ON_A_PAGE) -> Page:
+    return Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+@contextmanager
+def refusals_on(form: BaseForm) -> Iterator[None]:
+    """Show on the form what an action refuses. Return from inside the block; after it, show the form again."""
+    try:
+        yield
+    except Refused as refusal:
+        form.add_error(refusal.field if refusal.field in form.fields else None, str(refusal))
+    except InputError as error:
+        form.add_error(None, [describe(problem) for problem in error.problems])
+
+
+@contextmanager
+def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
+    """For a button, which has no form to show a refusal on."""
+    try:
+        yield
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+
+
+def follow(job: Job, then: str) -> HttpResponse:
+    """Show the job's progress, and go on to the address `then` when it is done."""
+    return redirect(reverse("job", args=[job.pk], query={"next": then}))

@@ -1,0 +1,1 @@
+"""Who may see and do what: the one gate for pages, API, plots, downloads and mail."""

@@ -1,0 +1,114 @@
+"""What a user is to a track or a campaign. Every view starts from a standing, and every action asks for one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from tracks.models import Assessor, Campaign, Entry, Membership, Organiser, Publication, Team, Track, User
+from tracks.refusals import Forbidden, Hidden
+
+Visitor = User | AnonymousUser
+
+
+@dataclass
+class CampaignStanding:
+    """Roles are looked up when first asked for, so a request pays only for those it needs."""
+
+    visitor: Visitor
+    campaign: Campaign
+
+    @property
+    def user(self) -> User:
+        if not isinstance(self.visitor, User):
+            raise Forbidden(_("Sign in first."))
+        return self.visitor
+
+    @property
+    def signed_in(self) -> bool:
+        return self.visitor.is_authenticated
+
+    @cached_property
+    def organises_campaign(self) -> bool:
+        return self.signed_in and self.user.organising.filter(campaign=self.campaign, track=None).exists()
+
+    @cached_property
+    def team(self) -> Team | None:
+        if not self.signed_in:
+            return None
+        return Team.objects.filter(memberships__user=self.user, memberships__campaign=self.campaign).first()
+
+    def require_campaign_organiser(self) -> None:
+        if not self.organises_campaign:
+            raise Hidden
+
+
+@dataclass
+class Standing(CampaignStanding):
+    track: Track
+
+    @cached_property
+    def organises(self) -> bool:
+        roles = Q(track=None) | Q(track=self.track)
+        return self.signed_in and self.user.organising.filter(roles, campaign=self.campaign).exists()
+
+    @cached_property
+    def entry(self) -> Entry | None:
+        """The entry of the user's team, in whatever state."""
+        return self.team.entries.filter(track=self.track).first() if self.team else None
+
+    @property
+    def participates(self) -> bool:
+        """The user's team is admitted to the track and has signed what it must."""
+        if not (self.team and self.entry and self.entry.state == Entry.State.APPROVED):
+            return False
+        return not self.campaign.agreement or self.team.signed_at is not None
+
+    @cached_property
+    def assessor(self) -> Assessor | None:
+        """The user's row as an assessor, on duty or not."""
+        return self.user.assessing.filter(track=self.track).first() if self.signed_in else None
+
+    def require_organiser(self) -> None:
+        if not self.organises:
+            raise Hidden
+
+
+def visible_tracks(visitor: Visitor) -> QuerySet[Track]:
+    """The tracks whose existence, description and dates the visitor may know."""
+    track, campaign = OuterRef("pk"), OuterRef("campaign")
+    published = Publication.objects.filter(track=track, audience=Publication.Audience.PUBLIC, taken_down=False)
+    visible = Q(listed=True) | Q(Exists(published))
+    if isinstance(visitor, User):
+        visible |= Exists(Organiser.objects.filter(Q(track=None) | Q(track=track), user=visitor, campaign=campaign))
+        visible |= Exists(Entry.objects.filter(track=track, team__memberships__user=visitor))
+        visible |= Exists(Assessor.objects.filter(track=track, user=visitor))
+    return Track.objects.filter(visible).select_related("campaign")
+
+
+def visible_campaigns(visitor: Visitor) -> QuerySet[Campaign]:
+    visible = Q(pk__in=visible_tracks(visitor).values("campaign"))
+    if isinstance(visitor, User):
+        visible |= Q(pk__in=Organiser.objects.filter(user=visitor).values("campaign"))
+        visible |= Q(pk__in=Membership.objects.filter(user=visitor).values("campaign"))
+    return Campaign.objects.filter(visible)
+
+
+def in_track(visitor: Visitor, slug: str) -> Standing:
+    track = Track.objects.select_related("campaign").filter(slug=slug).first()
+    if track is None:
+        raise Hidden
+    who = Standing(visitor, track.campaign, track)
+    # The first three settle most requests with a lookup that the view would need anyway.
+    if not (track.listed or who.assessor or who.organises or visible_tracks(visitor).filter(pk=track.pk).exists()):
+        raise Hidden
+    return who
+
+
+def in_campaign(visitor: Visitor, slug: str) -> CampaignStanding:
+    campaign = visible_campaigns(visitor).filter(slug=slug).first()
+    if campaign is None:
+        raise Hidden
+    return CampaignStanding(visitor, campaign)

@@ -1,0 +1,131 @@
+"""One worker's try at one job: claim it, hold its lease, and write the result only if it is still ours."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import DatabaseError, connection, transaction
+from django.db.models import Expression, F, QuerySet
+from django.db.models.functions import Now
+from django.utils import translation
+
+from evaluation.problems import InputError, Problem
+from tracks.jobs import endings
+from tracks.jobs.queue import HANDLERS
+from tracks.models import Job
+from tracks.refusals import Refused
+
+logger = logging.getLogger(__name__)
+SECONDS_BETWEEN_REPORTS = 0.5
+
+
+class Superseded(Exception):
+    """The lease ran out and the job has passed to another attempt."""
+
+
+class Attempt:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.finished = False
+        self._reported = time.monotonic()
+
+    def progress(self, share: float) -> None:
+        """Say how far the work is, from 0 to 1. It is cheap to call often."""
+        if time.monotonic() - self._reported >= SECONDS_BETWEEN_REPORTS:
+            self._reported = time.monotonic()
+            if not self._ours().update(progress=share):
+                raise Superseded
+
+    @contextmanager
+    def holding(self) -> Iterator[None]:
+        """A short transaction that takes place only while this attempt is the current one."""
+        with transaction.atomic():
+            if not self._ours().update(lease_until=_lease()):
+                raise Superseded
+            yield
+
+    @contextmanager
+    def finishing(self, warnings: Iterable[Problem] = ()) -> Iterator[dict[str, Any]]:
+        """The transaction that writes the results and ends the job. What goes in the dict is the job's result."""
+        with self.holding():
+            yield self.job.result
+            self.job.problems = [warning.as_json() for warning in warnings]
+            endings.settle(self.job)
+        self.finished = True
+
+    def _ours(self) -> QuerySet[Job]:
+        return Job.objects.filter(
+            pk=self.job.pk, state=Job.State.RUNNING, attempt=self.job.attempt, lease_until__isnull=False
+        )
+
+
+def perform(job_id: int) -> None:
+    """Do the job, unless it is taken or over: a message may arrive twice."""
+    job = Job.objects.select_related("track", "user").filter(pk=job_id, state=Job.State.QUEUED).first()
+    if job is None or not _claim(job):
+        return
+    attempt = Attempt(job)
+    try:
+        with _renewing(attempt), translation.override((job.user and job.user.language) or settings.LANGUAGE_CODE):
+            _work(attempt)
+    except Superseded:
+        logger.warning("Job %s passed to another worker; attempt %s is dropped.", job.pk, job.attempt)
+
+
+def _work(attempt: Attempt) -> None:
+    job = attempt.job
+    try:
+        HANDLERS[job.kind].work(attempt, **job.arguments)
+        if not attempt.finished:
+            with attempt.finishing():
+                pass
+    except Superseded:
+        raise
+    except InputError as error:
+        with attempt.holding():
+            endings.fail(job, error.problems)
+    except Refused as refusal:
+        with attempt.holding():
+            endings.fail(job, [Problem("refused", "%(reason)s", {"reason": str(refusal)})])
+    except Exception:
+        logger.exception("Job %s (%s) broke down in attempt %s.", job.pk, job.kind, job.attempt)
+        if not attempt.finished:
+            with attempt.holding():
+                endings.try_again_or_fail(job)
+
+
+def _claim(job: Job) -> bool:
+    waiting = Job.objects.filter(pk=job.pk, state=Job.State.QUEUED, attempt=job.attempt)
+    claimed = waiting.update(state=Job.State.RUNNING, attempt=F("attempt") + 1, lease_until=_lease())
+    job.state, job.attempt = Job.State.RUNNING, job.attempt + 1
+    return bool(claimed)
+
+
+def _lease() -> Expression:
+    """By the database's clock, since the workers' clocks may disagree."""
+    return Now() + timedelta(seconds=settings.JOB_LEASE_SECONDS)
+
+
+@contextmanager
+def _renewing(attempt: Attempt) -> Iterator[None]:
+    over = threading.Event()
+
+    def renew() -> None:
+        while not over.wait(settings.JOB_LEASE_SECONDS / 3):
+            try:
+                attempt._ours().update(lease_until=_lease())
+            except DatabaseError:
+                logger.warning("Could not renew the lease of job %s.", attempt.job.pk)
+            finally:
+                connection.close()
+
+    threading.Thread(target=renew, name=f"lease-{attempt.job.pk}", daemon=True).start()
+    try:
+        yield
+    finally:
+        over.set()

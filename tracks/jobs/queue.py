@@ -1,0 +1,75 @@
+"""Naming the kinds of job, and putting one in the queue."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from celery import current_app
+from django.conf import settings
+from django.db import transaction
+
+from tracks.models import Job, Track, User
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+TASK_NAME = "runpool.perform_job"
+Work = TypeVar("Work", bound=Callable[..., None])
+
+
+@dataclass(frozen=True)
+class Handler:
+    work: Callable[..., None]
+    label: "StrOrPromise"
+    on_failure: Callable[[Job], None] | None
+
+
+HANDLERS: dict[str, Handler] = {}
+
+
+def handler(
+    kind: str, label: "StrOrPromise", on_failure: Callable[[Job], None] | None = None
+) -> Callable[[Work], Work]:
+    """Register the function that does jobs of this kind. It gets an `Attempt` and the job's arguments.
+
+    It may run more than once, even at the same time, so it writes its results only inside `attempt.finishing()`.
+    `on_failure` runs in the transaction that fails the job for good.
+    """
+
+    def register(work: Work) -> Work:
+        HANDLERS[kind] = Handler(work, label, on_failure)
+        return work
+
+    return register
+
+
+def enqueue(
+    kind: str,
+    arguments: dict[str, Any],
+    *,
+    track: Track | None,
+    user: User | None = None,
+    parent: Job | None = None,
+    queue: Job.Queue = Job.Queue.BULK,
+) -> Job:
+    """Add a job in the caller's transaction. A parent ends when its last child does."""
+    job = Job.objects.create(
+        kind=kind,
+        arguments=arguments,
+        track=track,
+        user=user,
+        parent=parent,
+        queue=queue,
+        last_attempt=settings.JOB_ATTEMPTS,
+    )
+
+    def announce() -> None:
+        publish(job.pk, job.queue)
+
+    # Robust, because a dead broker must not fail the request: the sweeper publishes the job later.
+    transaction.on_commit(announce, robust=True)
+    return job
+
+
+def publish(job_id: int, queue: str) -> None:
+    current_app.send_task(TASK_NAME, args=[job_id], queue=queue, retry=False, ignore_result=True)

@@ -1,0 +1,509 @@
+import django.core.validators
+import django.db.models.deletion
+import django.db.models.functions.datetime
+import django.utils.timezone
+import tracks.models.fields
+import tracks.models.tracks
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    initial = True
+
+    dependencies = [
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='User',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('password', models.CharField(max_length=128, verbose_name='password')),
+                ('last_login', models.DateTimeField(blank=True, null=True, verbose_name='last login')),
+                ('email', models.EmailField(max_length=254, unique=True, verbose_name='email address')),
+                ('name', models.CharField(blank=True, max_length=200, verbose_name='name')),
+                ('language', models.CharField(blank=True, max_length=10, verbose_name='language')),
+                ('is_active', models.BooleanField(default=True)),
+                ('is_operator', models.BooleanField(default=False, help_text='Runs the site. This opens no campaign.')),
+                ('may_organise', models.BooleanField(default=False, help_text='May create campaigns.')),
+                ('vouched', models.BooleanField(default=False, help_text='The operator, not the person, gave the address.')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='Campaign',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('slug', models.SlugField(help_text='Used in addresses. It cannot be changed.', unique=True, verbose_name='short name')),
+                ('title', models.CharField(max_length=200, verbose_name='title')),
+                ('description', models.TextField(blank=True, verbose_name='description')),
+                ('agreement', models.TextField(blank=True, verbose_name='agreement')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='QrelsSet',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.SlugField()),
+                ('primary', models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Task',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('slug', models.SlugField(verbose_name='short name')),
+                ('title', models.CharField(max_length=200, verbose_name='title')),
+                ('allowance', models.PositiveIntegerField(default=3, verbose_name='runs for each team')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Topic',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(help_text="The campaign's own id for the topic.", max_length=255)),
+                ('title', models.TextField(blank=True)),
+                ('description', models.TextField(blank=True)),
+                ('narrative', models.TextField(blank=True)),
+                ('extra', models.JSONField(blank=True, default=dict)),
+                ('revision', models.PositiveIntegerField(default=1, help_text='Rises with each change of wording.')),
+                ('dropped', models.BooleanField(default=False, help_text='Left out of later pools and qrels.')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Assessor',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100, verbose_name='name')),
+                ('kind', models.CharField(choices=[('person', 'Person'), ('import', 'Imported'), ('model', 'Model')], default='person', max_length=10, verbose_name='kind')),
+                ('on_duty', models.BooleanField(default=True)),
+                ('user', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='assessing', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Collection',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=200, verbose_name='name')),
+                ('version', models.PositiveIntegerField(default=0, help_text='Rises with each finished import.')),
+                ('size', models.PositiveBigIntegerField(default=0)),
+                ('ids', tracks.models.fields.StoredFileField(blank=True, max_length=64)),
+                ('complete', models.BooleanField(default=False, verbose_name='the collection is complete: reject runs with other ids')),
+                ('url_pattern', models.CharField(blank=True, max_length=500, verbose_name='address of a document')),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='collections', to='tracks.campaign')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='DocumentBatch',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('version', models.PositiveIntegerField(null=True)),
+                ('collection', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='batches', to='tracks.collection')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Document',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.TextField(help_text="The collection's own id for the document.")),
+                ('title', models.TextField(blank=True)),
+                ('text', models.TextField(blank=True)),
+                ('url', models.TextField(blank=True)),
+                ('html', models.BooleanField(default=False)),
+                ('batch', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='documents', to='tracks.documentbatch')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Invitation',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('digest', models.CharField(max_length=64, unique=True)),
+                ('purpose', models.CharField(choices=[('first_account', 'First account'), ('sign_in', 'Sign-in')], max_length=20)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('expires_at', models.DateTimeField()),
+                ('used_at', models.DateTimeField(blank=True, null=True)),
+                ('created_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('used_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('user', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Publication',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('audience', models.CharField(choices=[('organisers', 'Organisers only'), ('teams', 'Each team sees its own scores'), ('participants', 'All participants'), ('public', 'Everyone')], default='organisers', max_length=20)),
+                ('taken_down', models.BooleanField(default=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='QrelsVersion',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('file', tracks.models.fields.StoredFileField(max_length=64)),
+                ('size', models.PositiveBigIntegerField()),
+                ('topic_count', models.PositiveIntegerField()),
+                ('grades', models.JSONField(help_text='The scale that its grades are on.')),
+                ('relevant_from', models.IntegerField(help_text="Set where merging has already applied a threshold. Otherwise the track's holds.", null=True)),
+                ('origin', models.JSONField(default=dict, help_text='The file that was imported, or the rule and the assessors.')),
+                ('judgments', tracks.models.fields.StoredFileField(blank=True, max_length=64)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('qrels', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='versions', to='tracks.qrelsset')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='qrelsset',
+            name='current',
+            field=models.OneToOneField(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='current_of', to='tracks.qrelsversion'),
+        ),
+        migrations.CreateModel(
+            name='Run',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('received_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('state', models.CharField(choices=[('checking', 'Being checked'), ('accepted', 'Accepted'), ('rejected', 'Rejected'), ('failed', 'Check failed'), ('withdrawn', 'Withdrawn')], default='checking', max_length=10)),
+                ('name', models.CharField(max_length=100, verbose_name='name')),
+                ('description', models.TextField(blank=True, verbose_name='description')),
+                ('type', models.CharField(blank=True, max_length=50, verbose_name='type')),
+                ('priority', models.PositiveIntegerField(default=1, help_text='1 is judged first.', verbose_name='judging priority')),
+                ('late', models.BooleanField(default=False)),
+                ('baseline', models.BooleanField(default=False)),
+                ('encoding', models.CharField(blank=True, max_length=40, verbose_name='encoding')),
+                ('problems', models.JSONField(blank=True, default=list)),
+                ('copy', tracks.models.fields.StoredFileField(blank=True, max_length=64)),
+                ('lines', models.PositiveBigIntegerField(default=0)),
+                ('topic_count', models.PositiveIntegerField(default=0)),
+                ('submitted_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('task', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='tracks.task')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='PublishedRun',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('alias', models.CharField(max_length=30)),
+                ('publication', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='tracks.publication')),
+                ('run', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='published', to='tracks.run')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='PoolExtension',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('method', models.CharField(max_length=20)),
+                ('settings', models.JSONField(default=dict)),
+                ('added', models.PositiveIntegerField(default=0)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('runs', models.ManyToManyField(help_text='The runs that fed it.', related_name='pool_extensions', to='tracks.run')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='RunFile',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=255)),
+                ('size', models.PositiveBigIntegerField()),
+                ('sha256', models.CharField(max_length=64)),
+                ('upload', models.CharField(blank=True, help_text='Where the bytes wait for the verdict.', max_length=32)),
+                ('stored', tracks.models.fields.StoredFileField(blank=True, max_length=64)),
+                ('run', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='files', to='tracks.run')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Score',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('settings', models.CharField(help_text="The hash of the settings and the scorer's revision.", max_length=64)),
+                ('means', models.JSONField()),
+                ('by_topic', tracks.models.fields.StoredFileField(max_length=64)),
+                ('warnings', models.JSONField(default=list)),
+                ('qrels', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='scores', to='tracks.qrelsversion')),
+                ('run', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='scores', to='tracks.run')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Team',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100, verbose_name='team name')),
+                ('affiliation', models.CharField(blank=True, max_length=200, verbose_name='affiliation')),
+                ('signed_agreement', models.TextField(blank=True, help_text="The campaign's agreement as the team signed it.")),
+                ('signed_at', models.DateTimeField(blank=True, null=True)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='teams', to='tracks.campaign')),
+                ('signed_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.AddField(
+            model_name='run',
+            name='team',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='tracks.team'),
+        ),
+        migrations.CreateModel(
+            name='Membership',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='memberships', to='tracks.campaign')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='memberships', to=settings.AUTH_USER_MODEL)),
+                ('team', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='memberships', to='tracks.team')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='PoolItem',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('document', models.TextField()),
+                ('extension', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='items', to='tracks.poolextension')),
+                ('topic', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='pool', to='tracks.topic')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Judgment',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('document', models.TextField()),
+                ('grade', models.IntegerField(help_text='Null is "cannot be judged".', null=True)),
+                ('topic_revision', models.PositiveIntegerField()),
+                ('collection_version', models.PositiveIntegerField()),
+                ('key', models.CharField(help_text='Made by the client, so that a repeat is recognised.', max_length=64)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('assessor', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='judgments', to='tracks.assessor')),
+                ('supersedes', models.OneToOneField(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='successor', to='tracks.judgment')),
+                ('topic', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='judgments', to='tracks.topic')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Assignment',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('ended_at', models.DateTimeField(blank=True, null=True)),
+                ('assessor', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='assignments', to='tracks.assessor')),
+                ('topic', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='assignments', to='tracks.topic')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Track',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('slug', models.SlugField(help_text='Used in addresses. It cannot be changed.', unique=True, verbose_name='short name')),
+                ('title', models.CharField(max_length=200, verbose_name='title')),
+                ('kind', models.CharField(default='ranked', max_length=20, verbose_name='kind')),
+                ('description', models.TextField(blank=True, verbose_name='description')),
+                ('guidelines', models.TextField(blank=True, verbose_name='guidelines for assessors')),
+                ('listed', models.BooleanField(default=False, verbose_name="show the track's description and dates to everyone")),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('topics_released_at', models.DateTimeField(blank=True, null=True, verbose_name='topics released')),
+                ('opens_at', models.DateTimeField(blank=True, null=True, verbose_name='opens for runs')),
+                ('deadline', models.DateTimeField(blank=True, null=True, verbose_name='deadline')),
+                ('registration_open', models.BooleanField(default=False, verbose_name='teams may register without approval')),
+                ('grades', models.JSONField(default=tracks.models.tracks.default_grades, verbose_name='grades')),
+                ('relevant_from', models.IntegerField(default=1, verbose_name='lowest relevant grade')),
+                ('measures', models.JSONField(default=list, verbose_name='measures')),
+                ('max_depth', models.PositiveIntegerField(default=1000, validators=[django.core.validators.MinValueValidator(1)], verbose_name='most documents for a topic')),
+                ('missing_topics_fail', models.BooleanField(default=False, verbose_name='reject a run that leaves out a topic')),
+                ('removed_pairs', tracks.models.fields.StoredFileField(blank=True, max_length=64)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='tracks', to='tracks.campaign')),
+                ('collection', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='tracks', to='tracks.collection')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='topic',
+            name='track',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='topics', to='tracks.track'),
+        ),
+        migrations.AddField(
+            model_name='task',
+            name='track',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='tasks', to='tracks.track'),
+        ),
+        migrations.AddField(
+            model_name='run',
+            name='track',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='tracks.track'),
+        ),
+        migrations.AddField(
+            model_name='qrelsset',
+            name='track',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='qrels_sets', to='tracks.track'),
+        ),
+        migrations.AddField(
+            model_name='publication',
+            name='track',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='publications', to='tracks.track'),
+        ),
+        migrations.AddField(
+            model_name='poolextension',
+            name='track',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='pool_extensions', to='tracks.track'),
+        ),
+        migrations.CreateModel(
+            name='Organiser',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='organisers', to='tracks.campaign')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='organising', to=settings.AUTH_USER_MODEL)),
+                ('track', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='organisers', to='tracks.track')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Job',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(max_length=50)),
+                ('arguments', models.JSONField(default=dict)),
+                ('queue', models.CharField(choices=[('prompt', 'Prompt'), ('bulk', 'Bulk')], max_length=10)),
+                ('state', models.CharField(choices=[('queued', 'Waiting'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='queued', max_length=10)),
+                ('attempt', models.PositiveIntegerField(default=0)),
+                ('last_attempt', models.PositiveIntegerField(help_text='The attempt after which it fails for good.')),
+                ('lease_until', models.DateTimeField(help_text='Null while running: it only waits for its children.', null=True)),
+                ('created_at', models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                ('republished_at', models.DateTimeField(null=True)),
+                ('finished_at', models.DateTimeField(null=True)),
+                ('progress', models.FloatField(default=0, help_text='From 0 to 1.')),
+                ('result', models.JSONField(default=dict)),
+                ('problems', models.JSONField(default=list, help_text='Why it failed, or warnings from work that succeeded.')),
+                ('parent', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='children', to='tracks.job')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('track', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='jobs', to='tracks.track')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Entry',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('state', models.CharField(choices=[('pending', 'Waiting for approval'), ('approved', 'Approved'), ('declined', 'Declined')], default='pending', max_length=10)),
+                ('extended_deadline', models.DateTimeField(blank=True, null=True, verbose_name='extended deadline')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('team', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='entries', to='tracks.team')),
+                ('track', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='entries', to='tracks.track')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='AuditEntry',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('action', models.CharField(max_length=50)),
+                ('details', models.JSONField(default=dict)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('campaign', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='audit', to='tracks.campaign')),
+                ('track', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='audit', to='tracks.track')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='assessor',
+            name='track',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='assessors', to='tracks.track'),
+        ),
+        migrations.AddConstraint(
+            model_name='documentbatch',
+            constraint=models.UniqueConstraint(fields=('collection', 'version'), name='one_batch_per_version'),
+        ),
+        migrations.AddConstraint(
+            model_name='document',
+            constraint=models.UniqueConstraint(fields=('batch', 'name'), name='document_once_per_batch'),
+        ),
+        migrations.AddConstraint(
+            model_name='qrelsversion',
+            constraint=models.UniqueConstraint(fields=('qrels', 'number'), name='qrels_version_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='publishedrun',
+            constraint=models.UniqueConstraint(fields=('publication', 'run'), name='run_published_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='score',
+            constraint=models.UniqueConstraint(fields=('qrels', 'settings', 'run'), name='run_scored_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='team',
+            constraint=models.UniqueConstraint(fields=('campaign', 'name'), name='team_name_once_per_campaign'),
+        ),
+        migrations.AddConstraint(
+            model_name='membership',
+            constraint=models.UniqueConstraint(fields=('user', 'campaign'), name='one_team_per_campaign'),
+        ),
+        migrations.AddConstraint(
+            model_name='poolitem',
+            constraint=models.UniqueConstraint(fields=('topic', 'document'), name='pair_pooled_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='judgment',
+            constraint=models.UniqueConstraint(fields=('assessor', 'key'), name='judgment_key_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='judgment',
+            constraint=models.UniqueConstraint(condition=models.Q(('supersedes', None)), fields=('assessor', 'topic', 'document'), name='one_first_judgment'),
+        ),
+        migrations.AddConstraint(
+            model_name='assignment',
+            constraint=models.UniqueConstraint(fields=('assessor', 'topic'), name='topic_assigned_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='topic',
+            constraint=models.UniqueConstraint(fields=('track', 'name'), name='topic_once_per_track'),
+        ),
+        migrations.AddConstraint(
+            model_name='task',
+            constraint=models.UniqueConstraint(fields=('track', 'slug'), name='task_slug_once_per_track'),
+        ),
+        migrations.AddConstraint(
+            model_name='run',
+            constraint=models.CheckConstraint(condition=models.Q(('copy', ''), ('state', 'accepted'), _negated=True), name='accepted_run_has_its_copy'),
+        ),
+        migrations.AddConstraint(
+            model_name='qrelsset',
+            constraint=models.UniqueConstraint(fields=('track', 'name'), name='qrels_name_once_per_track'),
+        ),
+        migrations.AddConstraint(
+            model_name='qrelsset',
+            constraint=models.UniqueConstraint(condition=models.Q(('primary', True)), fields=('track',), name='one_primary_qrels'),
+        ),
+        migrations.AddConstraint(
+            model_name='publication',
+            constraint=models.UniqueConstraint(fields=('track', 'number'), name='publication_number_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='organiser',
+            constraint=models.UniqueConstraint(fields=('user', 'track'), name='organiser_once_per_track'),
+        ),
+        migrations.AddConstraint(
+            model_name='organiser',
+            constraint=models.UniqueConstraint(condition=models.Q(('track', None)), fields=('user', 'campaign'), name='organiser_once_per_campaign'),
+        ),
+        migrations.AddIndex(
+            model_name='job',
+            index=models.Index(fields=['state'], name='job_state'),
+        ),
+        migrations.AddConstraint(
+            model_name='entry',
+            constraint=models.UniqueConstraint(fields=('track', 'team'), name='team_enters_track_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='assessor',
+            constraint=models.UniqueConstraint(fields=('track', 'user'), name='one_assessor_per_user'),
+        ),
+        migrations.AddConstraint(
+            model_name='assessor',
+            constraint=models.UniqueConstraint(fields=('track', 'name'), name='assessor_name_once_per_track'),
+        ),
+    ]

@@ -1,0 +1,47 @@
+"""One module for each stage of a track's life. No foreign key cascades into anything that people made."""
+
+from tracks.models.audit import AuditEntry
+from tracks.models.campaigns import Campaign, Organiser
+from tracks.models.documents import Collection, Document, DocumentBatch
+from tracks.models.invitations import Invitation
+from tracks.models.jobs import Job
+from tracks.models.judgments import Assessor, Assignment, Judgment
+from tracks.models.pools import PoolExtension, PoolItem
+from tracks.models.publications import Publication, PublishedRun
+from tracks.models.qrels import QrelsSet, QrelsVersion
+from tracks.models.runs import Run, RunFile
+from tracks.models.scores import Score
+from tracks.models.teams import Entry, Membership, Team
+from tracks.models.topics import Topic
+from tracks.models.tracks import Task, Track
+from tracks.models.users import User
+
+__all__ = [
+    "Assessor",
+    "Assignment",
+    "AuditEntry",
+    "Campaign",
+    "Collection",
+    "Document",
+    "DocumentBatch",
+    "Entry",
+    "Invitation",
+    "Job",
+    "Judgment",
+    "Membership",
+    "Organiser",
+    "PoolExtension",
+    "PoolItem",
+    "Publication",
+    "PublishedRun",
+    "QrelsSet",
+    "QrelsVersion",
+    "Run",
+    "RunFile",
+    "Score",
+    "Task",
+    "Team",
+    "Topic",
+    "Track",
+    "User",
+]

@@ -1,0 +1,1 @@
+"""Reads worth a name. They take objects that `tracks.access` has already let through."""

@@ -1,0 +1,16 @@
+from django.db.models import QuerySet
+
+from evaluation.qrels import Qrels
+from tracks import files
+from tracks.models import QrelsVersion, Track
+
+
+def current_versions(track: Track) -> QuerySet[QrelsVersion]:
+    """The version in force of each of the track's qrels, the primary first."""
+    versions = QrelsVersion.objects.filter(current_of__track=track).select_related("qrels")
+    return versions.order_by("-qrels__primary", "qrels__name")
+
+
+def load_qrels(file: str) -> Qrels:
+    with files.kept_path(file) as path:
+        return Qrels.read_parquet(path)
