@@ -55,14 +55,14 @@ def elements(source: Source, name: str, faults: Faults, *, must_be_whole: bool =
     text, start, line = "", 0, 1
     for piece in source.texts():
         text, start = text[start:] + piece, 0
-        position = 0
-        while tag := boundary.search(text, position):
+        while tag := boundary.search(text, start):
             before = text[start : tag.start()]
             if opened:
                 yield Element(opened[0], name, opened[1], before)
             elif (comment := before.rfind("<!--")) >= 0 and "-->" not in before[comment:]:
-                if (position := text.find("-->", tag.start())) < 0:
+                if (end := text.find("-->", tag.start())) < 0:
                     break
+                line, start = line + text.count("\n", start, end), end + 3
                 continue
             elif tag[1]:
                 first_word = len(before) - len(before.lstrip())
@@ -73,7 +73,7 @@ def elements(source: Source, name: str, faults: Faults, *, must_be_whole: bool =
                 yield Element(line, name, tag[2][:-1], "")
                 opened = None
             line += tag[2].count("\n")
-            start = position = tag.end()
+            start = tag.end()
         if len(text) - start > source.limits.line_bytes:
             raise source.error("line-too-long", LINE_TOO_LONG, line, limit=f"{source.limits.line_bytes:,}")
     rest = text[start:]

@@ -82,4 +82,4 @@ def _text(value: object) -> str | None:
     if isinstance(value, str):
         # A frame cannot hold half a surrogate pair. NUL stands in, so that such an id is still refused.
         return value if value.isascii() else NOT_STORABLE.sub("\0", value)
-    return None if value is None else repr(value)
+    return None if value is None else "[…]" if isinstance(value, list | dict) else repr(value)

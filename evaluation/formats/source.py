@@ -190,6 +190,7 @@ class Source:
             elif stored_bytes > self.limits.unpacked_bytes:
                 raise self.error("too-large", TOO_LARGE, limit=f"{self.limits.unpacked_bytes:,}")
             total, plain_path = 0, not packing and isinstance(self.file, Path)
+            suspect: list[bytes] = []
             while True:
                 try:
                     block = _to_line_end(stream, size, stored_bytes - total) if plain_path else stream.read(size)
@@ -198,6 +199,7 @@ class Source:
                 except damage:
                     raise self.error("damaged", DAMAGED) from None
                 if not block:
+                    yield from suspect
                     return
                 total += len(block)
                 self.check_unpacked(total, stored.tell())
@@ -205,7 +207,10 @@ class Source:
                     self.on_unpacked(total)
                 if self.on_progress:
                     self.on_progress(min(1.0, stored.tell() / max(stored_bytes, 1)))
-                yield block
+                # What unpacks too densely waits, so that no reader spends time on a file about to be refused.
+                suspect.append(block)
+                while suspect and total <= stored.tell() * self.limits.unpack_ratio:
+                    yield suspect.pop(0)
 
     @contextmanager
     def opened(self) -> Iterator[BinaryIO]:
@@ -327,7 +332,7 @@ class _Sips(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        sip = self.file.read(min(len(buffer), HEAD // 2))
+        sip = self.file.read(min(len(buffer), HEAD // 2, 1024 + self.file.tell() // 4))
         buffer[: len(sip)] = sip
         return len(sip)
 

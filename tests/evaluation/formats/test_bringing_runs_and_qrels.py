@@ -174,6 +174,12 @@ def test_faulty_qrels_are_refused_by_line(content, code, line):
     assert refusal(read_qrels, file(content))[code].lines == (line,)
 
 
+def test_json_nested_deeply_is_refused_like_any_other():
+    deep = '{"a":' * 500 + "1" + "}" * 500
+    assert "bad-grade" in refusal(read_qrels, file(f'{{"1": [{{"docid": "a", "grade": {deep}}}]}}'))
+    assert "bad-json" in refusal(read_qrels, file("[" * 100_000))
+
+
 def test_a_run_of_three_columns_is_not_taken_for_qrels():
     assert "like-run" in refusal(read_qrels, file("".join(f"1\td{rank}\t{rank}\n" for rank in range(1, 20))))
 

@@ -106,12 +106,26 @@ class Counted(io.BytesIO):
 
 
 @pytest.mark.parametrize("read", READERS)
-@pytest.mark.parametrize(("start", "filler"), [(b"", b"\n"), (b"", b"a"), (b'{"a": "', b"a"), (b"<doc><top>", b" ")])
+@pytest.mark.parametrize(
+    ("start", "filler"), [(b"", b"\n"), (b"", b"1\n"), (b"", b"a"), (b'{"a": "', b"a"), (b"<doc><top>", b" ")]
+)
 def test_a_file_that_unpacks_without_end_is_refused_near_its_start(read, start, filler):
     stored = Counted(gzip.compress(start) + gzip.compress(filler * (1 << 20)) * 10_000)
-    found = refusal(read, Source(stored, limits=Limits(lines=1 << 20, line_bytes=1 << 22)))
-    assert found.keys() & {"too-large", "line-too-long", "too-many-lines", "unknown-format"}
+    found = refusal(read, Source(stored))
+    assert found.keys() <= {"too-large", "unknown-format"}
     assert stored.furthest < len(stored.getvalue()) / 50
+
+
+@pytest.mark.parametrize("read", READERS)
+@pytest.mark.parametrize("start", ["1\t", '{"id": "', "<x><top><doc><task><document><doclist>"])
+def test_one_endless_line_is_refused_near_its_start(read, start):
+    stored = Counted(start.encode() + b"a" * (20 << 20))
+    assert "line-too-long" in refusal(read, Source(stored, limits=Limits(line_bytes=1 << 20)))
+    assert stored.furthest < 10 << 20
+
+
+def test_a_small_file_may_shrink_by_any_factor():
+    assert len(read_qrels(file(bz2.compress(b"1 0 a 1" + b" " * (3 << 20) + b"\n1 0 b 0\n")))) == 2
 
 
 def test_each_limit_is_a_setting():
