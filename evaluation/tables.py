@@ -32,7 +32,6 @@ _LATEX = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "`": r"\textasciigrave{}",
-        "'": r"\textquotesingle{}",
         '"': r"\texttt{\char34}",
         "†": r"$\dagger$",
         "↑": r"$\uparrow$",
@@ -145,7 +144,7 @@ def spreadsheet_text(text: str) -> str:
 
 def latex_text(text: str) -> str:
     text = "".join(" " if unicodedata.category(char)[0] in "CZ" else char for char in text)
-    return re.sub(r"([-,])(?=\1)", r"\1{}", text.translate(_LATEX))  # -- and ,, are ligatures
+    return re.sub(r"([-,'])(?=\1)", r"\1{}", text.translate(_LATEX))  # doubled, these are ligatures
 
 
 def _latex_scores(column: Column, decimals: int) -> list[str]:

@@ -89,7 +89,7 @@ def all_pairs(
     axes.set(xlim=(0.5, max(end, 1)), ylim=(max(end, 1), 0.5), aspect="equal")
     axes.spines[:].set_visible(False)
     if len(runs) <= NAMED_ROWS:
-        names, size = [plain(runs[position], 24) for position in order], 8 if len(runs) <= 25 else 6
+        names, size = [plain(runs[position], 24) for position in order.tolist()], 8 if len(runs) <= 25 else 6
         axes.set_xticks(range(1, len(runs) + 1), names, rotation=90, fontsize=size)
         axes.set_yticks(range(1, len(runs) + 1), names, fontsize=size)
         axes.tick_params(length=0)
@@ -135,7 +135,7 @@ def _intervals(
     if named:
         axes.hlines(y, low, high, color=BLUE, linewidth=1.4)
         axes.plot(middle, y, "o", color=INK)
-        _name_rows(axes, [runs[position] for position in order])
+        _name_rows(axes, [runs[position] for position in order.tolist()])
     else:
         axes.fill_betweenx(y, low, high, color=PALE_BLUE, linewidth=0, step="mid")
         axes.plot(middle, y, color=INK)

@@ -70,7 +70,7 @@ def box_plots(
             axes.stairs(high, edges, baseline=low, fill=True, color=colour, linewidth=0)
         axes.plot(x, median, color=INK, linewidth=1.4)
         whole = Line2D([], [], color="#e4e4e4", linewidth=7, solid_capstyle="butt")
-    _name_columns(axes, [names[position] for position in order])
+    _name_columns(axes, [names[position] for position in order.tolist()])
     entries = [
         (Line2D([], [], color=INK, linewidth=1.4), translate(gettext_noop("Median"))),
         (Patch(facecolor=PALE_BLUE, edgecolor=BLUE, linewidth=0.6), translate(gettext_noop("Middle half"))),
@@ -140,7 +140,7 @@ def _differences(
     axes.axhline(0, color=INK, linewidth=0.7)
     reach = 1.05 * np.abs(differences).max(initial=0) or 1
     axes.set_ylim(-reach, reach)
-    _name_columns(axes, [topics[position] for position in order])
+    _name_columns(axes, [topics[position] for position in order.tolist()])
     tied = translate(gettext_noop("Tied"))
     entries = [
         (Patch(color=BLUE), f"{sides[0]} ({np.sum(gains > TIE)})"),

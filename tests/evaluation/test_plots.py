@@ -94,3 +94,9 @@ def test_wins_are_counted_in_the_measures_direction():
         "abcd", [1, 1, 0.3, 0], [0, 0, 0.1 + 0.2, 1], "x", "y", "error", higher_is_better=False
     )
     assert {"x is better (1)", "Tied (1)", "y is better (2)"} <= set(texts(figure))
+
+
+def test_a_frames_columns_can_be_plotted_as_they_are():
+    frame = pl.DataFrame({"run": ["x", "y"], "score": [0.2, 0.4], "low": [0.1, 0.3], "high": [0.3, 0.5]})
+    assert [text for text in texts(plots.means_with_intervals(*frame, "AP")) if text in "xy"] == ["y", "x"]
+    assert "x" in texts(plots.difference_from_median(*frame[:, :3], "AP"))
