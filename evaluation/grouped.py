@@ -15,6 +15,10 @@ Array = NDArray[Any]
 BLOCK_ROWS = 1 << 17
 ODD = np.uint64(0x9E3779B97F4A7C15)
 
+# glibc returns freed memory to the system, to be faulted in again for the next block, until it has seen one larger
+# allocation freed. This one is never touched, so it costs nothing.
+np.empty(30 << 20, dtype=np.uint8)
+
 
 def hashes(documents: pl.Series) -> Array:
     """A hash only proposes a match, which the ids then confirm. It is never stored."""
@@ -84,10 +88,15 @@ class Grouped:
         return type(self)(self.topics, self.starts, rows)
 
     def heads(self, lengths: Array) -> Self:
-        """The first `lengths[i]` rows of each topic. A topic left with none is dropped."""
+        """The first `lengths[i]` rows of each topic."""
+        shifts = self.starts[:-1] - (np.cumsum(lengths) - lengths)
+        return self.part(np.arange(lengths.sum()) + np.repeat(shifts, lengths))
+
+    def part(self, places: Array) -> Self:
+        """The rows at these ascending places. A topic left with none is dropped."""
+        lengths = np.diff(np.searchsorted(places, self.starts))
         kept = np.flatnonzero(lengths)
         starts = np.concatenate(([0], np.cumsum(lengths[kept])))
-        places = np.arange(starts[-1]) + np.repeat(self.starts[kept] - starts[:-1], lengths[kept])
         return type(self)([self.topics[code] for code in kept], starts, self.rows[places])
 
     def only(self, topics: Collection[str]) -> Self:

@@ -48,9 +48,13 @@ def ratio(numerator: Array | float, denominator: Array | float) -> Array:
 
 
 class Judgments:
-    """Qrels prepared for many runs. An entry is one (topic, document); with subtopics it has their highest grade."""
+    """Qrels prepared for many runs. An entry is one (topic, document); with subtopics it has their highest grade.
 
-    def __init__(self, qrels: Qrels, judged_grades: Collection[int] = ()) -> None:
+    Most judgments are of grade 0, and most measures cannot tell such a document from an unjudged one. For those,
+    `positive_only` looks in runs for just the entries with a positive grade.
+    """
+
+    def __init__(self, qrels: Qrels, judged_grades: Collection[int] = (), *, positive_only: bool = False) -> None:
         self.qrels = qrels
         self.entries = qrels.grouped
         if "subtopic" in self.entries.rows:
@@ -64,7 +68,8 @@ class Judgments:
         for grade in judged_grades:
             self.judged |= self.grade == grade
         self.memory: dict[Hashable, Any] = {}
-        self._lookup = Lookup(self.entries)
+        self._sought = np.flatnonzero(self.grade > 0) if positive_only else None
+        self._lookup = Lookup(self.entries if self._sought is None else self.entries.part(self._sought))
 
     @cached_property
     def pool(self) -> "Rankings":
@@ -95,6 +100,8 @@ class Judgments:
         if not is_ordered:
             block = in_rank_order(block)
         places, entries = self._lookup.find(block)
+        if self._sought is not None:
+            entries = self._sought.take(entries)
         found = np.diff(np.searchsorted(places, block.starts))
         return places - np.repeat(block.starts[:-1] - 1, found), entries
 
@@ -132,7 +139,7 @@ class Rankings:
 
     def where(self, wanted: Array) -> "Rankings":
         """The same rankings with only some rows in view."""
-        rows = np.flatnonzero(wanted)
+        rows = slice(None) if wanted.all() else np.flatnonzero(wanted)
         return Rankings(self.judgments, self.retrieved, self.topic[rows], self.rank[rows], self.entry[rows])
 
     @remembered

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
@@ -53,7 +54,8 @@ class Scorer:
             if measure.needs_subtopics and "subtopic" not in qrels.grouped.rows:
                 raise InputError(Problem("no-subtopics", NO_SUBTOPICS, {"name": shown(name)}))
         self.relevant_from = relevant_from
-        self._judgments = Judgments(qrels, judged_grades)
+        every = any(measure.needs_every_judgment(relevant_from) for measure in self.measures.values())
+        self._judgments = Judgments(qrels, judged_grades, positive_only=not every)
         self._topics = pl.Series("topic", self._judgments.topics, pl.String)
         # Scoring nothing works out the ideal rankings, and refuses now a measure that does not suit these grades.
         nothing = self._judgments.ranked(np.arange(0))
@@ -65,7 +67,7 @@ class Scorer:
         met = self._judgments.meet(run)
         results = {name: measure.score(met, self.relevant_from) for name, measure in self.measures.items()}
         problems = coverage_problems(run.topics, self._judgments.topics, run.file)
-        if met.retrieved.any() and not len(met.entry):
+        if met.retrieved.any() and not len(met.entry) and not len(self._every_judgment.meet(run).entry):
             found, expected = (shown(each.rows["document"][0]) for each in (run.rows, self._judgments.entries))
             problems.append(Problem("none-judged", NONE_JUDGED, {"found": found, "expected": expected}, file=run.file))
         return Scores(
@@ -97,3 +99,7 @@ class Scorer:
                 "interpolated": best_from[np.searchsorted(found, found)],
             }
         )
+
+    @cached_property
+    def _every_judgment(self) -> Judgments:
+        return Judgments(self._judgments.qrels)

@@ -30,7 +30,12 @@ def rank_biased_precision(run: Rankings, rel: int, p: float = 0.8, gains: Gains 
     return (1 - p) * run.total(share_of_entries(run.judgments, gains, rel, 1.0)[run.entry] * p ** (run.rank - 1))
 
 
-@measure("RBPResidual", gettext_noop("How much unjudged documents could add to RBP"), higher_is_better=False)
+@measure(
+    "RBPResidual",
+    gettext_noop("How much unjudged documents could add to RBP"),
+    higher_is_better=False,
+    tells_unjudged=True,
+)
 def rbp_residual(run: Rankings, p: float = 0.8) -> Array:
     """p^n + (1 - p) Σ over unjudged ranks of p^(rank - 1)."""
     # The weights of all ranks add up to 1.

@@ -35,6 +35,8 @@ class Definition:
     ranked: bool = True
     higher_is_better: bool = True
     needs_subtopics: bool = False
+    tells_unjudged: bool = False
+    """It tells a retrieved document of grade 0 or less from one that is not in the qrels."""
     instead_of_rel: str = ""
     """A parameter that gives each grade a value of its own, so that no threshold applies."""
 

@@ -67,6 +67,17 @@ class Measure:
             return None
         return int(self.arguments.get("rel", relevant_from))
 
+    def needs_every_judgment(self, relevant_from: int) -> bool:
+        """Whether it matters where a run puts the documents whose grade is not positive."""
+        threshold = self.threshold(relevant_from)
+        worth = [*self.arguments.get("gains", ()), *self.arguments.get("chances", ())]
+        return (
+            self.definition.tells_unjudged
+            or self.arguments.get("judged_only", False)
+            or (threshold is not None and threshold <= 0)
+            or any(grade <= 0 and value for grade, value in worth)
+        )
+
     def label(self, relevant_from: int = 1) -> str:
         """The name, with the threshold where that applies and is not 1. It parses to the same measure."""
         parts = NAME.fullmatch(self.name)

@@ -1,5 +1,7 @@
 """Sampled judgments"""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 
@@ -9,6 +11,8 @@ from evaluation.measures.cumulative import discounted
 from evaluation.measures.definition import measure
 from evaluation.measures.gains import ideal
 from evaluation.problems import gettext_noop
+
+sampled_measure = partial(measure, tells_unjudged=True)
 
 EPSILON = 1e-5
 
@@ -27,7 +31,7 @@ def _strata(judgments: Judgments) -> tuple[Array, Array]:
     return counts["stratum"].to_numpy(), ratio(counts["pooled"].to_numpy(), counts["sampled"].to_numpy())
 
 
-@measure("infAP", gettext_noop("Inferred average precision"))
+@sampled_measure("infAP", gettext_noop("Inferred average precision"))
 def inferred_ap(run: Rankings, rel: int) -> Array:
     """(1/R) Σ over relevant ranks of (1 + d·(j + ε)/(j + a + 2ε))/rank. Above that rank, d documents are in the qrels
     (negative grades too), j are relevant and a are judged non-relevant; ε = 0.00001.
@@ -38,7 +42,7 @@ def inferred_ap(run: Rankings, rel: int) -> Array:
     return ratio(hits.total(precision), run.relevant(rel))
 
 
-@measure("xinfAP", gettext_noop("Inferred average precision for a stratified sample"))
+@sampled_measure("xinfAP", gettext_noop("Inferred average precision for a stratified sample"))
 def extended_inferred_ap(run: Rankings, rel: int) -> Array:
     """Σ w·precision over the relevant documents retrieved, over Σ w for all the relevant documents sampled, where w is
     pooled/sampled in a document's stratum. The precision at rank k is (1 + Σ_s d_s·(j_s + ε)/(t_s + 3ε))/k, with d, t
@@ -67,7 +71,7 @@ def _estimated_ideal_dcg(judgments: Judgments, k: int | None) -> Array:
     return grades.total(grades.grade * np.array(discounts))
 
 
-@measure("infNDCG", gettext_noop("Inferred nDCG for a stratified sample"))
+@sampled_measure("infNDCG", gettext_noop("Inferred nDCG for a stratified sample"))
 def inferred_ndcg(run: Rankings, k: int | None = None) -> Array:
     """Each stratum's DCG, times its pooled over its sampled documents among those retrieved, summed, over the DCG of
     an ideal list. A grade's estimated count is Σ w, with w as in xinfAP. As in NIST's sample_eval, the list has that

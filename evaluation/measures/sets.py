@@ -90,6 +90,7 @@ def relevant_retrieved(run: Rankings, rel: int) -> Array:
     ranked=False,
     summary="sum",
     higher_is_better=False,
+    tells_unjudged=True,
 )
 def nonrelevant_retrieved(run: Rankings, rel: int) -> Array:
     """The retrieved documents that were judged and fall below the threshold, summed over topics."""

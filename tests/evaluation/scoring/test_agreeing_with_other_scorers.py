@@ -11,7 +11,8 @@ import pytrec_eval
 from pyNTCIREVAL import Labeler, metrics
 from sklearn import metrics as sklearn_metrics
 
-from evaluation import Evaluator, grouped
+from evaluation import Evaluator, Scorer, as_qrels, as_run, grouped
+from evaluation.measures.definition import DEFINITIONS
 
 pytestmark = pytest.mark.parametrize("seed", range(6))
 
@@ -168,3 +169,18 @@ def test_hash_collisions_change_no_score(seed, monkeypatch, different_hashes):
     monkeypatch.setattr(grouped, "ODD", np.uint64(0))
     monkeypatch.setattr(grouped, "BLOCK_ROWS", 200)
     assert ours(qrels, run, "AP Bpref nDCG infAP Judged") == expected
+
+
+def test_a_score_does_not_depend_on_the_other_measures_asked_for(seed):
+    flat, run = campaign(seed)
+    rows = [(topic, each[-1], each, grade) for topic in flat for each, grade in flat[topic].items()]
+    frame = pl.DataFrame(rows, schema=["topic", "subtopic", "document", "grade"], orient="row")
+    qrels, run = as_qrels(frame, subtopics=True), as_run(run)
+    names = [name + "@1" * definition.needs_cutoff for name, definition in DEFINITIONS.items()]
+    names += ["AP(rel=0)", "AP(rel=-2)", "AP(judged_only=True)", "nDCG(gains={0:1})", "PFound(chances={-2:0.1})"]
+    # Each seed takes its share of the names and tries them at both thresholds.
+    for level in (0, 1):
+        options = {"relevant_from": level, "judged_grades": [-2]}
+        together = Scorer(qrels, [*names[seed::6], "Judged"], **options).score(run).by_topic
+        for name in names[seed::6]:
+            assert Scorer(qrels, [name], **options).score(run).by_topic[name].equals(together[name]), name

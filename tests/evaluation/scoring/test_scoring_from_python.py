@@ -61,6 +61,7 @@ def test_suspect_input_issues_a_warning():
         assert evaluate(QRELS, {"mine": {"7": RUN["7"]}}, "RR").means["RR"].item() == 0.25
     with pytest.warns(InputWarning, match="the run has D41, and the qrels have 41"):
         evaluate(QRELS, {"7": {"D41": 1}, "8": {"D41": 1}})
+    assert Evaluator({"7": QRELS["7"]}, "AP").evaluate({"7": {"42": 1}}).warnings == ()
 
 
 @pytest.mark.parametrize(
