@@ -82,9 +82,9 @@ def visible_tracks(visitor: Visitor) -> QuerySet[Track]:
     published = Publication.objects.filter(track=track, audience=Publication.Audience.PUBLIC, taken_down=False)
     visible = Q(listed=True) | Q(Exists(published))
     if isinstance(visitor, User):
-        visible |= Exists(Organiser.objects.filter(Q(track=None) | Q(track=track), user=visitor, campaign=campaign))
-        visible |= Exists(Entry.objects.filter(track=track, team__memberships__user=visitor))
-        visible |= Exists(Assessor.objects.filter(track=track, user=visitor))
+        visible |= Q(Exists(Organiser.objects.filter(Q(track=None) | Q(track=track), user=visitor, campaign=campaign)))
+        visible |= Q(Exists(Entry.objects.filter(track=track, team__memberships__user=visitor)))
+        visible |= Q(Exists(Assessor.objects.filter(track=track, user=visitor)))
     return Track.objects.filter(visible).select_related("campaign")
 
 

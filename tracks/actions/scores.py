@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
+from evaluation.score_matrix import with_parts
 from tracks import files, jobs
 from tracks.access.standing import Standing
 from tracks.actions import audit
@@ -62,7 +63,7 @@ def _score_runs(attempt: jobs.Attempt, version_id: int, settings: dict[str, Any]
                 qrels=version,
                 settings=chosen.digest,
                 means=figures.means,
-                by_topic=files.keep_written(figures.by_topic.write_parquet),
+                by_topic=files.keep_written(with_parts(figures).write_parquet),
                 warnings=[warning.as_json() for warning in figures.warnings],
             )
         )
