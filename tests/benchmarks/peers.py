@@ -4,6 +4,7 @@ Each prints a line for each run, with its means in the benchmark's order of meas
 """
 
 import sys
+import time
 from pathlib import Path
 
 
@@ -44,13 +45,15 @@ def ranx(qrels, runs):
 
 
 def stored(qrels, runs):
-    """Ours, as a worker rescores stored copies after the qrels change."""
+    """Ours, as a worker rescores stored copies after the qrels change. It ends with its time, start-up aside."""
     from evaluation import Qrels, Scorer
     from evaluation.parallel import in_order
 
+    started = time.perf_counter()
     scorer = Scorer(Qrels.read_parquet(qrels), ["AP", "Bpref", "RR", "P@10", "R@1000", "nDCG@10"])
     for scores in in_order(scorer.score_parquet, runs):
         yield scores.means.values()
+    yield [f"seconds={time.perf_counter() - started}"]
 
 
 if __name__ == "__main__":

@@ -2,9 +2,9 @@
 
     uv run --group benchmark python -m tests.benchmarks.scoring [PART...]
 
-It needs `trec_eval` on PATH (conda-forge has it), and RUNPOOL_TEST_DATA for the real campaigns. Every figure is for
-whole processes, start-up and all checks included, and the median of its repeats. Any answer that differs from ours
-stops the benchmark.
+It needs `trec_eval` on PATH (conda-forge has it), and RUNPOOL_TEST_DATA for the real campaigns. Unless a row says
+otherwise, a figure is for whole processes, start-up and all checks included. Short ones are medians of several repeats.
+Any answer that differs from ours stops the benchmark.
 """
 
 import argparse
@@ -86,6 +86,16 @@ def script(name, qrels, runs):
     return lambda: execute([[sys.executable, PEERS, name, qrels, *runs]], lambda text: map(float, text.split()))
 
 
+def stored(qrels, runs, start_up):
+    def work():
+        timing = execute([[sys.executable, PEERS, "stored", qrels, *runs]], str.split)
+        *means, inside = timing.means
+        seconds = timing.seconds if start_up else float(inside.removeprefix("seconds="))
+        return Timing(seconds, timing.megabytes, list(map(float, means)))
+
+    return work
+
+
 def measure(work, repeats, agreeing_with=None):
     timings = [work() for _ in range(repeats)]
     if agreeing_with:
@@ -145,21 +155,23 @@ def many(folder, repeats):
     loop = measure(trec_eval(files), 1, mine)
     faster(work, mine, "trec_eval in a loop", loop, 5)
     faster(work, mine, "trec_eval, two at a time", measure(trec_eval(files, at_once=2), 1, mine), 2)
-    stored = measure(script("stored", *apart(write_copies, *files)), repeats, mine)
-    faster("The same, from stored copies", stored, "trec_eval in a loop", loop, 15)
+    copies = apart(write_copies, *files)
+    for start_up, where in ((False, "in a running worker"), (True, "in a new process")):
+        rescored = measure(stored(*copies, start_up), repeats, mine)
+        faster(f"The same from stored copies, {where}", rescored, "trec_eval in a loop", loop, 15)
     few = measure(ours((qrels, runs[:10])), repeats)
     at_most("Memory for the 40 runs", mine.megabytes, "ours for 10 of them", few.megabytes, 1.2, "MB")
 
 
 def peers(folder, repeats):
     files = apart(write_files, folder / "peers", Campaign(), 10)
+    warm_up = apart(write_files, folder / "warm", Campaign(topics=20, depth=20, judged=200), 1)
     mine = measure(ours(files), repeats)
     for peer in ("pytrec_eval", "ir_measures", "ranx"):
         if not importlib.util.find_spec(peer):
             print(f"{peer} is not installed, so it is left out.", file=sys.stderr)
             continue
-        if peer == "ranx":  # It compiles its code on first use, and keeps it.
-            script(peer, *apart(write_files, folder / "warm", Campaign(topics=20, depth=20, judged=200), 1))()
+        script(peer, *warm_up)()  # ranx compiles its code on first use, and keeps it.
         faster("10 runs of 250 × 1,000", mine, peer, measure(script(peer, *files), 1, mine), 2)
 
 
@@ -217,6 +229,10 @@ def main():
         parser.error(f"no such part: {', '.join(unknown)}")
     if not shutil.which("trec_eval"):
         parser.error("trec_eval is not on PATH")
+    # An installed program has its bytecode, so this first run leaves it for the others.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    with tempfile.TemporaryDirectory() as folder:
+        ours(apart(write_files, Path(folder, "warm"), Campaign(topics=2), 1))()
     version = subprocess.run(["trec_eval", "-v"], capture_output=True, text=True, check=False)
     print(f"{(version.stdout + version.stderr).strip()}; {os.cpu_count()} cores; measures: {', '.join(OURS)}\n")
     print("| Work | Runpool | Beside | Its figure | Ratio | Target | |\n|---|--:|---|--:|--:|---|---|")
