@@ -157,7 +157,7 @@ class Source:
         """The lines with their numbers, without their ends. Long stretches of blank ones are passed over."""
         return chain.from_iterable(
             enumerate(chunk.decode().removesuffix("\n").split("\n"), first)
-            for first, chunk in self.numbered_chunks()
+            for first, chunk in self.numbered_chunks(CHUNK // 8)  # Small enough to stay in the processor's cache.
             if not chunk.isspace()
         )
 

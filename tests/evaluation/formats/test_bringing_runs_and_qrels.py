@@ -180,6 +180,11 @@ def test_json_nested_deeply_is_refused_like_any_other():
     assert "bad-json" in refusal(read_qrels, file("[" * 100_000))
 
 
+def test_ids_that_a_data_frame_wrote_as_numbers_are_kept_with_a_warning():
+    qrels = read_qrels(file("topic,document,grade\n1,7.0,1.0\n1,8.0,0.0\n"))
+    assert (qrels.frame["document"].to_list(), codes(qrels)) == (["7.0", "8.0"], ["ids-like-numbers"])
+
+
 def test_a_run_of_three_columns_is_not_taken_for_qrels():
     assert "like-run" in refusal(read_qrels, file("".join(f"1\td{rank}\t{rank}\n" for rank in range(1, 20))))
 
