@@ -118,13 +118,14 @@ def wins_and_losses(
 
 def _differences(
     topics: Sequence[str],
-    differences: np.ndarray,
+    differences: ArrayLike,
     y_label: str,
     sides: Sequence[str],
     higher_is_better: bool,
     title: str,
     translate: Translate,
 ) -> Figure:
+    differences = np.asarray(differences, dtype=float)
     gains = differences if higher_is_better else -differences
     order = np.argsort(-gains, kind="stable")
     gains, differences = gains[order], differences[order]
