@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from campaign.cli.input_files import FILE, encoding_option, open_source
+from campaign.cli.input_files import FILE, encoding_option, open_source, relevant_from_option
 from campaign.cli.reporting import report
 from evaluation.evaluating import Evaluator
 from evaluation.resampling import DRAWS
@@ -24,14 +24,7 @@ seed_option = click.option("--seed", type=click.IntRange(0), default=0, help="An
 _OPTIONS = [
     click.argument("qrels", type=FILE),
     click.argument("runs", metavar="RUN...", type=FILE, nargs=-1, required=True),
-    click.option(
-        "-l",
-        "--relevant-from",
-        type=click.IntRange(-(2**31), 2**31),
-        metavar="GRADE",
-        default=1,
-        help="The lowest relevant grade, for measures that give no rel= of their own.  [default: 1]",
-    ),
+    relevant_from_option,
     click.option(
         "--alpha",
         callback=_level,

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 import click
 
-from campaign.cli.input_files import FILE, encoding_option, open_source
+from campaign.cli.input_files import FILE, encoding_option, open_source, relevant_from_option
 from campaign.cli.reporting import report
 from evaluation.evaluating import DEFAULT_MEASURES, Evaluator
 from evaluation.measures import Measure
@@ -27,14 +27,7 @@ from evaluation.scoring import Scores
     help="A measure, or a list of them. Repeat it as you like. `runpool measures` gives the names.",
 )
 @click.option("-q", "--by-topic", is_flag=True, help="Give each topic's scores too.")
-@click.option(
-    "-l",
-    "--relevant-from",
-    type=click.IntRange(-(2**31), 2**31),
-    metavar="GRADE",
-    default=1,
-    help="The lowest relevant grade, for measures that give no rel= of their own.  [default: 1]",
-)
+@relevant_from_option
 @click.option("--format", "layout", type=click.Choice(["table", "tsv", "json"]), default="table", show_default=True)
 @encoding_option
 def command(
