@@ -21,6 +21,8 @@ class Kind:
     """The measure that tells a reader how much of a run was judged."""
     graph_measures: tuple[str, ...] = ()
     """Scored whatever measures the organiser chose, because the graphs are drawn from them."""
+    default_depth: int = 1000
+    topics_are_categories: bool = False
 
 
 KINDS = {
@@ -30,5 +32,19 @@ KINDS = {
         default_measures=("AP", "nDCG@10", "P@10", "Rprec", "RR", "R@1000"),
         share_judged="Judged@10",
         graph_measures=(*ELEVEN_POINTS, *PRECISION_CUTOFFS.values()),
+    ),
+    "unranked": Kind(
+        _("Unranked retrieval"),
+        ranked=False,
+        default_measures=("SetF", "SetP", "SetR"),
+        share_judged="Judged",
+    ),
+    "classification": Kind(
+        _("Classification"),
+        ranked=False,
+        default_measures=("MicroF1", "MicroP", "MicroR", "MacroF1", "MacroP", "MacroR"),
+        share_judged="Judged",
+        default_depth=1_000_000,
+        topics_are_categories=True,
     ),
 }

@@ -27,8 +27,14 @@ class Run(models.Model):
     description = models.TextField(_("description"), blank=True)
     type = models.CharField(_("type"), max_length=50, blank=True)
     priority = models.PositiveIntegerField(_("judging priority"), default=1, help_text=_("1 is judged first."))
-    late = models.BooleanField(default=False)
+    answers = models.JSONField(default=dict, blank=True)
+    """To the track's questions, by their keys."""
+    late = models.BooleanField(default=False, help_text="It came after the results were out.")
     baseline = models.BooleanField(default=False)
+    metered = models.BooleanField(default=False, help_text="It draws on a leaderboard's allowance, even if withdrawn.")
+    key = models.CharField(max_length=64, blank=True, help_text="Made by the client, so that a repeat is recognised.")
+    replaces = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="replacements")
+    withdrawn_at = models.DateTimeField(null=True, blank=True)
     encoding = models.CharField(_("encoding"), max_length=40, blank=True)
 
     problems = models.JSONField(default=list, blank=True)
@@ -41,6 +47,11 @@ class Run(models.Model):
     class Meta:
         constraints = [
             models.CheckConstraint(condition=~models.Q(state="accepted", copy=""), name="accepted_run_has_its_copy"),
+            models.UniqueConstraint(fields=["track", "team", "key"], condition=~models.Q(key=""), name="run_key_once"),
+            # A replacement may bear its predecessor's name while it is being checked.
+            models.UniqueConstraint(
+                fields=["track", "team", "name"], condition=models.Q(state="accepted"), name="run_name_once_per_team"
+            ),
         ]
 
     def __str__(self) -> str:

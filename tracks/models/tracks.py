@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.core.validators import MinValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext
@@ -12,6 +12,14 @@ from tracks.models.fields import stored_file
 def default_grades() -> list[dict[str, Any]]:
     labels = [gettext("Not relevant"), gettext("Related"), gettext("Relevant"), gettext("Highly relevant")]
     return [{"value": value, "label": label} for value, label in enumerate(labels)]
+
+
+def default_run_types() -> list[str]:
+    return ["automatic", "manual"]
+
+
+def between(lowest: int, highest: int) -> list[Any]:
+    return [MinValueValidator(lowest), MaxValueValidator(highest)]
 
 
 class Track(models.Model):
@@ -35,11 +43,31 @@ class Track(models.Model):
     measures = models.JSONField(_("measures"), default=list)
     """Names as the organiser typed them. The first orders the results."""
 
+    pool_depth = models.PositiveIntegerField(_("pool depth"), default=10, validators=between(1, 100_000))
+    assessors_per_pair = models.PositiveIntegerField(
+        _("assessors for each document"), default=1, validators=between(1, 100)
+    )
+    merge_rule = models.CharField(_("when assessors disagree"), max_length=20, blank=True)
+    """A key of `evaluation.merging.RULES`. Left blank, freezing refuses a disagreement."""
+
+    leaderboard = models.BooleanField(_("score each run on arrival, as a leaderboard"), default=False)
+    allowance_days = models.PositiveIntegerField(
+        _("days that an allowance lasts"), default=30, validators=between(1, 3650)
+    )
+    """A leaderboard counts the runs that a team has sent in this many days up to now."""
+    reopened_at = models.DateTimeField(null=True, blank=True)
+    """When the published track became a leaderboard. From then on its deadline is history."""
+
+    run_types = models.JSONField(_("types of run"), default=default_run_types, blank=True)
+    questions = models.JSONField(_("questions"), default=list, blank=True)
+    """What the run form also asks: `[{"key": "gpu", "text": "Did it use a GPU?", "required": true, "choices": []}]`."""
     max_depth = models.PositiveIntegerField(
-        _("most documents for a topic"), default=1000, validators=[MinValueValidator(1)]
+        _("most documents for a topic"), default=1000, validators=between(1, 1_000_000_000)
     )
     missing_topics_fail = models.BooleanField(_("reject a run that leaves out a topic"), default=False)
     collection = models.ForeignKey("Collection", models.PROTECT, null=True, blank=True, related_name="tracks")
+    follows = models.ManyToManyField("self", symmetrical=False, blank=True, related_name="followed_by")
+    """The earlier rounds."""
     removed_pairs = stored_file(blank=True)
     """Parquet of the (topic, document) pairs judged in earlier rounds, which are taken out of every run."""
 
@@ -57,7 +85,7 @@ class Task(models.Model):
     track = models.ForeignKey(Track, models.PROTECT, related_name="tasks")
     slug = models.SlugField(_("short name"))
     title = models.CharField(_("title"), max_length=200)
-    allowance = models.PositiveIntegerField(_("runs for each team"), default=3)
+    allowance = models.PositiveIntegerField(_("runs for each team"), default=3, validators=between(0, 100_000))
 
     class Meta:
         ordering = ["id"]
