@@ -1,8 +1,11 @@
 """Runs and qrels as a Python program holds them: paths, nested dicts, and pandas or polars frames."""
 
 import os
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
@@ -12,6 +15,7 @@ import polars as pl
 from evaluation.formats.qrels import read_qrels
 from evaluation.formats.runs import read_run
 from evaluation.formats.source import Source
+from evaluation.grouped import taken
 from evaluation.qrels import Qrels
 from evaluation.runs import Run
 
@@ -98,9 +102,9 @@ def _as_frame(given: Any, value: str, columns: Mapping[str, tuple[str, ...]]) ->
         topics = np.repeat(np.arange(len(given)), [len(inner) for inner in given.values()])
         return pl.DataFrame(
             {
-                "topic": _series(list(given)).gather(topics),
-                "document": _series([document for inner in given.values() for document in inner]),
-                value: _series([number for inner in given.values() for number in inner.values()]),
+                "topic": taken(_series(list(given)), topics),
+                "document": _series(list(chain.from_iterable(given.values()))),
+                value: _numbers(list(chain.from_iterable(inner.values() for inner in given.values()))),
             }
         )
     if not _is_frame(given):
@@ -119,12 +123,23 @@ def _column(column: Any) -> pl.Series:
     # polars' own conversion of pandas' text needs pyarrow, which we do not depend on.
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iufb":
         return pl.Series(column.to_numpy())
+    with suppress(TypeError):
+        return pl.Series(np.asarray(column).tolist(), dtype=pl.String)
     return _series(column.to_numpy(dtype=object, na_value=None).tolist())
+
+
+def _numbers(values: list[Any]) -> pl.Series:
+    try:
+        return pl.Series(np.frombuffer(array("d", values)))
+    except (TypeError, OverflowError):
+        return _series(values)
 
 
 def _series(values: list[Any]) -> pl.Series:
     """Values of one type as they are, and a mixture as text, which loses no digit of an id or a score."""
+    with suppress(TypeError):
+        return pl.Series(values, dtype=pl.String)
     kinds = set(map(type, values))
-    if len(kinds) == 1 and issubclass(kinds.pop(), str | float | np.floating | bool):
+    if len(kinds) == 1 and issubclass(kinds.pop(), float | np.floating | bool):
         return pl.Series(values)
     return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)

@@ -103,6 +103,8 @@ def with_sound_ids(batch: Batch, problems: list[Problem]) -> pl.DataFrame:
                 values = {"column": name, "type": shown(kind)}
                 raise InputError(Problem("column-type", ID_TYPE, values, file=batch.file))
             frame = frame.cast({name: pl.String})
+        if _plainly_sound(stretches(frame[name])["value"] if name == "topic" else frame[name]):
+            continue
         ids = pl.col(name)
         too_long = ids.str.len_chars() > TOPIC_CHARACTERS if name == "topic" else ids.str.len_bytes() > ID_BYTES
         for code, template, wrong in (
@@ -114,6 +116,17 @@ def with_sound_ids(batch: Batch, problems: list[Problem]) -> pl.DataFrame:
                 problems += fault(frame.filter(found).with_columns(id=ids), batch.file, code, template)
                 frame = frame.filter(~found)
     return frame
+
+
+def _plainly_sound(ids: pl.Series) -> bool:
+    """Whether all are short and of visible ASCII, which is several times quicker to see than each fault."""
+    if ids.is_empty() or ids.has_nulls():
+        return ids.is_empty()
+    lengths = ids.str.len_bytes().to_numpy()
+    if lengths.min() == 0 or lengths.max() > TOPIC_CHARACTERS:
+        return False
+    text = np.frombuffer(ids.str.join("").cast(pl.Binary).item(), np.uint8)
+    return bool(text.min() > ord(" ") and text.max() <= ord("~"))
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from evaluation.problems import LINES_SHOWN, Problem, gettext_noop
 from evaluation.rows import Batch
 
 CHUNK_BYTES = 1 << 23
+UNTIDY_BYTES = 1 << 20  # Tidying takes many times the memory of its text.
 CACHED_BYTES = 1 << 18  # A multiple of 128.
 TYPES = {"rank": pl.Int32, "score": pl.Float64, "grade": pl.Int32}
 IGNORED = "iteration"
@@ -57,21 +58,28 @@ def usual_width(lines: list[list[bytes]]) -> int:
 def read_columns(source: Source, layout: Layout) -> Iterator[Batch]:
     """The file's rows with their `line`, a chunk at a time. Numbers stay text in a chunk where one does not parse."""
     chunks = source.numbered_chunks(CHUNK_BYTES)
-    return in_order(partial(_read_chunk, source.name, layout), chain([next(chunks, (1, b""))], chunks))
+    at_least_one = chain([next(chunks, (1, b""))], chunks)
+    return chain.from_iterable(in_order(partial(_read_chunk, source.name, layout), at_least_one))
 
 
 def _split(text: bytes, most: int) -> list[list[bytes]]:
     return [line[0].split(None, 99) for line in islice(FILLED_LINE.finditer(text), most)]
 
 
-def _read_chunk(file: str, layout: Layout, numbered: tuple[int, bytes]) -> Batch:
+def _read_chunk(file: str, layout: Layout, numbered: tuple[int, bytes]) -> list[Batch]:
     first, chunk = numbered
     if not chunk.endswith(b"\n"):
         chunk += b"\n"
     if batch := _read_tidy(file, layout, first, chunk):
-        return batch
-    spaced = _single_spaced(chunk)
-    return (spaced != chunk and _read_tidy(file, layout, first, spaced)) or _read_untidy(file, layout, first, spaced)
+        return [batch]
+    batches, start = [], 0
+    while start < len(chunk):
+        end = chunk.find(b"\n", start + UNTIDY_BYTES) + 1 or len(chunk)
+        piece = _single_spaced(chunk[start:end])
+        batch = _read_tidy(file, layout, first, piece)
+        batches.append(batch or _read_untidy(file, layout, first, piece))
+        start, first = end, first + (len(batch.frame) if batch else piece.count(b"\n"))
+    return batches
 
 
 def _read_tidy(file: str, layout: Layout, first: int, chunk: bytes) -> Batch | None:

@@ -7,6 +7,8 @@ import sys
 import time
 from pathlib import Path
 
+OURS = ["AP", "Bpref", "RR", "P@10", "R@1000", "nDCG@10"]
+
 
 def pytrec_eval(qrels, runs):
     import pytrec_eval
@@ -50,13 +52,22 @@ def stored(qrels, runs):
     from evaluation.parallel import in_order
 
     started = time.perf_counter()
-    scorer = Scorer(Qrels.read_parquet(qrels), ["AP", "Bpref", "RR", "P@10", "R@1000", "nDCG@10"])
+    scorer = Scorer(Qrels.read_parquet(qrels), OURS)
     for scores in in_order(scorer.score_parquet, runs):
         yield scores.means.values()
     yield [f"seconds={time.perf_counter() - started}"]
 
 
+def campaigns(qrels, runs):
+    """Ours, for two campaigns: `QRELS RUN... and QRELS RUN...`."""
+    from evaluation import Evaluator
+
+    split = runs.index("and")
+    for judgments, *files in ([qrels, *runs[:split]], runs[split + 1 :]):
+        yield from Evaluator(judgments, OURS).evaluate(files).means.drop("run").rows()
+
+
 if __name__ == "__main__":
-    work = {each.__name__: each for each in (pytrec_eval, ir_measures, ranx, stored)}[sys.argv[1]]
+    work = {each.__name__: each for each in (pytrec_eval, ir_measures, ranx, stored, campaigns)}[sys.argv[1]]
     for means in work(sys.argv[2], sys.argv[3:]):
         print(*means)

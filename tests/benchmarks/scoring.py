@@ -22,19 +22,18 @@ from dataclasses import dataclass, replace
 from multiprocessing import get_context
 from pathlib import Path
 
+from tests.benchmarks.peers import OURS
 from tests.benchmarks.synthetic import Campaign
 
-OURS = ["AP", "Bpref", "RR", "P@10", "R@1000", "nDCG@10"]
 TREC_EVAL = ["map", "bpref", "recip_rank", "P.10", "recall.1000", "ndcg_cut.10"]
 RUNPOOL = Path(sys.executable).with_name("runpool")
 PEERS = Path(__file__).with_name("peers.py")
 # Four printed decimals, and the 32-bit scores of trec_eval 9, which tie a few documents that differ in 64 bits.
 TOLERANCE = 2e-4
 FORMS = {
-    "plain": {},
     "tabs": {"separator": "\t"},
     "CRLF": {"line_end": "\r\n"},
-    "97% of results tied": {"decimals": 1},
+    "nearly every result tied": {"decimals": 1},
     "ids of 44 bytes": {"long_ids": True},
 }
 
@@ -188,7 +187,10 @@ def real(folder, repeats):
         campaigns.append((source / "qrels.txt", runs))
     mine = measure(ours(*campaigns), repeats)
     loop = measure(trec_eval(*campaigns), min(repeats, 3), mine)
-    faster("The 54 runs of DL19 and Robust03", mine, "trec_eval in a loop", loop, 3)
+    faster("The 54 runs of DL19 and Robust03, a command for each", mine, "trec_eval in a loop", loop, 3)
+    (first_qrels, first_runs), (second_qrels, second_runs) = campaigns
+    program = script("campaigns", first_qrels, [*first_runs, "and", second_qrels, *second_runs])
+    faster("The same in one Python program", measure(program, repeats, mine), "trec_eval in a loop", loop, 3)
 
 
 def large(folder, repeats):
@@ -213,14 +215,14 @@ def small(folder, repeats):
 
 def forms(folder, repeats):
     for number, (name, form) in enumerate(FORMS.items()):
-        files = apart(write_files, folder / f"form{number}", Campaign(), 20, **form)
+        files = apart(write_files, folder / f"form{number}", Campaign(), 40, **form)
         mine = measure(ours(files), min(repeats, 3))
-        faster(f"20 runs of 250 × 1,000: {name}", mine, "trec_eval in a loop", measure(trec_eval(files), 1, mine), 5)
+        faster(f"The 40 runs with {name}", mine, "trec_eval in a loop", measure(trec_eval(files), 1, mine), 5)
         shutil.rmtree(files[0].parent)
 
 
 def main():
-    parts = {part.__name__: part for part in (many, real, large, small, forms, peers)}
+    parts = {part.__name__: part for part in (many, forms, real, large, small, peers)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; all by default")
     parser.add_argument("--repeats", type=int, default=5)

@@ -30,6 +30,7 @@ def lines_of_run(count):
 @pytest.fixture
 def small_chunks(monkeypatch):
     monkeypatch.setattr(columns, "CHUNK_BYTES", 1024)
+    monkeypatch.setattr(columns, "UNTIDY_BYTES", 300)
     monkeypatch.setattr(columns, "CACHED_BYTES", 128)
     monkeypatch.setattr(grouped, "BLOCK_ROWS", 100)
 
