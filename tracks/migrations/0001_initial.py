@@ -93,6 +93,13 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Adjudicator',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('assessor', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='adjudicator', to='tracks.assessor')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Collection',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -140,6 +147,37 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Job',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(max_length=50)),
+                ('arguments', models.JSONField(default=dict)),
+                ('queue', models.CharField(choices=[('prompt', 'Prompt'), ('bulk', 'Bulk')], max_length=10)),
+                ('state', models.CharField(choices=[('queued', 'Waiting'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='queued', max_length=10)),
+                ('attempt', models.PositiveIntegerField(default=0)),
+                ('last_attempt', models.PositiveIntegerField(help_text='The attempt after which it fails for good.')),
+                ('lease_until', models.DateTimeField(help_text='Null while running: it only waits for its children.', null=True)),
+                ('created_at', models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                ('republished_at', models.DateTimeField(null=True)),
+                ('finished_at', models.DateTimeField(null=True)),
+                ('progress', models.FloatField(default=0, help_text='From 0 to 1.')),
+                ('result', models.JSONField(default=dict)),
+                ('problems', models.JSONField(default=list, help_text='Why it failed, or warnings from work that succeeded.')),
+                ('parent', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='children', to='tracks.job')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='JudgmentImport',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('file_name', models.CharField(max_length=255)),
+                ('finished', models.BooleanField(default=False)),
+                ('assessor', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='imports', to='tracks.assessor')),
+                ('job', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='tracks.job')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Publication',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -159,6 +197,7 @@ class Migration(migrations.Migration):
                 ('size', models.PositiveBigIntegerField()),
                 ('topic_count', models.PositiveIntegerField()),
                 ('grades', models.JSONField(help_text='The scale that its grades are on.')),
+                ('highest_grade', models.IntegerField(help_text='The highest grade that it holds.')),
                 ('relevant_from', models.IntegerField(help_text="Set where merging has already applied a threshold. Otherwise the track's holds.", null=True)),
                 ('origin', models.JSONField(default=dict, help_text='The file that was imported, or the rule and the assessors.')),
                 ('judgments', tracks.models.fields.StoredFileField(blank=True, max_length=64)),
@@ -171,6 +210,16 @@ class Migration(migrations.Migration):
             model_name='qrelsset',
             name='current',
             field=models.OneToOneField(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='current_of', to='tracks.qrelsversion'),
+        ),
+        migrations.CreateModel(
+            name='ModelReport',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('findings', models.JSONField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('assessor', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='reports', to='tracks.assessor')),
+                ('qrels', models.ForeignKey(help_text="Null for the people's judgments.", null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='tracks.qrelsversion')),
+            ],
         ),
         migrations.CreateModel(
             name='Run',
@@ -306,6 +355,18 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Adjudication',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('document', models.TextField()),
+                ('grade', models.IntegerField(help_text='Null takes back the one before.', null=True)),
+                ('topic_revision', models.PositiveIntegerField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('created_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('topic', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='adjudications', to='tracks.topic')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Track',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -378,27 +439,10 @@ class Migration(migrations.Migration):
                 ('track', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='organisers', to='tracks.track')),
             ],
         ),
-        migrations.CreateModel(
-            name='Job',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(max_length=50)),
-                ('arguments', models.JSONField(default=dict)),
-                ('queue', models.CharField(choices=[('prompt', 'Prompt'), ('bulk', 'Bulk')], max_length=10)),
-                ('state', models.CharField(choices=[('queued', 'Waiting'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='queued', max_length=10)),
-                ('attempt', models.PositiveIntegerField(default=0)),
-                ('last_attempt', models.PositiveIntegerField(help_text='The attempt after which it fails for good.')),
-                ('lease_until', models.DateTimeField(help_text='Null while running: it only waits for its children.', null=True)),
-                ('created_at', models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
-                ('republished_at', models.DateTimeField(null=True)),
-                ('finished_at', models.DateTimeField(null=True)),
-                ('progress', models.FloatField(default=0, help_text='From 0 to 1.')),
-                ('result', models.JSONField(default=dict)),
-                ('problems', models.JSONField(default=list, help_text='Why it failed, or warnings from work that succeeded.')),
-                ('parent', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='children', to='tracks.job')),
-                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('track', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='jobs', to='tracks.track')),
-            ],
+        migrations.AddField(
+            model_name='job',
+            name='track',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='jobs', to='tracks.track'),
         ),
         migrations.CreateModel(
             name='Entry',
@@ -437,6 +481,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=('batch', 'name'), name='document_once_per_batch'),
         ),
         migrations.AddConstraint(
+            model_name='judgmentimport',
+            constraint=models.UniqueConstraint(fields=('assessor', 'job'), name='judgments_imported_once'),
+        ),
+        migrations.AddConstraint(
             model_name='qrelsversion',
             constraint=models.UniqueConstraint(fields=('qrels', 'number'), name='qrels_version_once'),
         ),
@@ -471,6 +519,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='assignment',
             constraint=models.UniqueConstraint(fields=('assessor', 'topic'), name='topic_assigned_once'),
+        ),
+        migrations.AddIndex(
+            model_name='adjudication',
+            index=models.Index(fields=['topic', 'document'], name='adjudication_of_pair'),
         ),
         migrations.AddConstraint(
             model_name='topic',

@@ -9,6 +9,7 @@ from tracks.models.judgments import Assessor, Assignment, Judgment
 from tracks.models.pools import PoolExtension, PoolItem
 from tracks.models.publications import Publication, PublishedRun
 from tracks.models.qrels import QrelsSet, QrelsVersion
+from tracks.models.quality import Adjudication, Adjudicator, JudgmentImport, ModelReport
 from tracks.models.runs import Run, RunFile
 from tracks.models.scores import Score
 from tracks.models.teams import Entry, Membership, Team
@@ -17,6 +18,8 @@ from tracks.models.tracks import Task, Track
 from tracks.models.users import User
 
 __all__ = [
+    "Adjudication",
+    "Adjudicator",
     "Assessor",
     "Assignment",
     "AuditEntry",
@@ -28,7 +31,9 @@ __all__ = [
     "Invitation",
     "Job",
     "Judgment",
+    "JudgmentImport",
     "Membership",
+    "ModelReport",
     "Organiser",
     "PoolExtension",
     "PoolItem",

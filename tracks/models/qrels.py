@@ -5,7 +5,10 @@ from tracks.models.fields import stored_file
 
 
 class QrelsSet(models.Model):
-    """One of a track's named qrels, such as ROMIP's AND and OR. Runs are scored on its current version."""
+    """One of a track's named qrels, such as ROMIP's AND and OR. Runs are scored on its current version.
+
+    Retired qrels have no current version.
+    """
 
     track = models.ForeignKey("Track", models.PROTECT, related_name="qrels_sets")
     name = models.SlugField()
@@ -28,6 +31,7 @@ class QrelsVersion(models.Model):
     size = models.PositiveBigIntegerField()
     topic_count = models.PositiveIntegerField()
     grades = models.JSONField(help_text="The scale that its grades are on.")
+    highest_grade = models.IntegerField(help_text="The highest grade that it holds.")
     relevant_from = models.IntegerField(
         null=True, help_text="Set where merging has already applied a threshold. Otherwise the track's holds."
     )
@@ -42,3 +46,8 @@ class QrelsVersion(models.Model):
 
     def __str__(self) -> str:
         return f"{self.qrels.name} v{self.number}"
+
+    @property
+    def model_names(self) -> list[str]:
+        """The models whose labels went into it."""
+        return [assessor["name"] for assessor in self.origin.get("assessors", []) if assessor["kind"] == "model"]
