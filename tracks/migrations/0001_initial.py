@@ -89,6 +89,7 @@ class Migration(migrations.Migration):
                 ('name', models.CharField(max_length=100, verbose_name='name')),
                 ('kind', models.CharField(choices=[('person', 'Person'), ('import', 'Imported'), ('model', 'Model')], default='person', max_length=10, verbose_name='kind')),
                 ('on_duty', models.BooleanField(default=True)),
+                ('organiser', models.BooleanField(default=False, help_text='An organiser who took topics that nobody had.')),
                 ('user', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='assessing', to=settings.AUTH_USER_MODEL)),
             ],
         ),
@@ -260,13 +261,18 @@ class Migration(migrations.Migration):
             name='PoolExtension',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('method', models.CharField(max_length=20)),
+                ('method', models.CharField(choices=[('depth', 'Depth'), ('budget', 'Fixed budget'), ('stratified', 'Stratified sample'), ('adaptive', 'Adaptive'), ('manual', 'Added by hand'), ('past', 'Judged elsewhere')], max_length=20)),
                 ('settings', models.JSONField(default=dict)),
+                ('pairs', tracks.models.fields.StoredFileField(blank=True, max_length=64)),
+                ('topic_count', models.PositiveIntegerField(default=0)),
                 ('added', models.PositiveIntegerField(default=0)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('runs', models.ManyToManyField(help_text='The runs that fed it.', related_name='pool_extensions', to='tracks.run')),
             ],
+            options={
+                'ordering': ['id'],
+            },
         ),
         migrations.CreateModel(
             name='RunFile',
@@ -326,6 +332,9 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('document', models.TextField()),
+                ('best_rank', models.PositiveIntegerField(default=1)),
+                ('lot', models.PositiveIntegerField(default=0, help_text='Its place in the seeded shuffle: 31 bits.')),
+                ('shared', models.BooleanField(default=False, help_text='In the sample that measures agreement.')),
                 ('extension', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='items', to='tracks.poolextension')),
                 ('topic', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='pool', to='tracks.topic')),
             ],
@@ -336,19 +345,26 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('document', models.TextField()),
                 ('grade', models.IntegerField(help_text='Null is "cannot be judged".', null=True)),
+                ('note', models.TextField(blank=True, default='')),
+                ('seconds', models.FloatField(blank=True, help_text='How long the document was in view, if known.', null=True)),
                 ('topic_revision', models.PositiveIntegerField()),
                 ('collection_version', models.PositiveIntegerField()),
                 ('key', models.CharField(help_text='Made by the client, so that a repeat is recognised.', max_length=64)),
+                ('number', models.PositiveIntegerField(default=1, help_text='One more than that of the judgment it supersedes.')),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('assessor', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='judgments', to='tracks.assessor')),
                 ('supersedes', models.OneToOneField(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='successor', to='tracks.judgment')),
-                ('topic', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='judgments', to='tracks.topic')),
+                ('topic', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='judgments', to='tracks.topic')),
             ],
         ),
         migrations.CreateModel(
             name='Assignment',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('seat', models.PositiveIntegerField(blank=True, null=True)),
+                ('sample_only', models.BooleanField(default=False)),
+                ('taken', models.BooleanField(default=False, help_text='By judging it, when it was free.')),
+                ('order', models.CharField(choices=[('shuffle', 'Seeded shuffle'), ('id', 'By document id'), ('likely', 'Likely relevant first')], default='shuffle', max_length=10)),
                 ('ended_at', models.DateTimeField(blank=True, null=True)),
                 ('assessor', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='assignments', to='tracks.assessor')),
                 ('topic', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='assignments', to='tracks.topic')),
@@ -364,6 +380,16 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('created_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('topic', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='adjudications', to='tracks.topic')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='AdaptivePlan',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('rankings', models.BinaryField(help_text='An `evaluation.pooling.AdaptiveTopic`.')),
+                ('to_come', models.PositiveIntegerField()),
+                ('extension', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='plans', to='tracks.poolextension')),
+                ('topic', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='adaptive_plan', to='tracks.topic')),
             ],
         ),
         migrations.CreateModel(
@@ -472,6 +498,16 @@ class Migration(migrations.Migration):
             name='track',
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='assessors', to='tracks.track'),
         ),
+        migrations.CreateModel(
+            name='WaitingItem',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('document', models.TextField()),
+                ('position', models.BigIntegerField()),
+                ('assessor', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='waiting', to='tracks.assessor')),
+                ('topic', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='waiting', to='tracks.topic')),
+            ],
+        ),
         migrations.AddConstraint(
             model_name='documentbatch',
             constraint=models.UniqueConstraint(fields=('collection', 'version'), name='one_batch_per_version'),
@@ -514,11 +550,19 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name='judgment',
-            constraint=models.UniqueConstraint(condition=models.Q(('supersedes', None)), fields=('assessor', 'topic', 'document'), name='one_first_judgment'),
+            constraint=models.UniqueConstraint(fields=('topic', 'assessor', 'document', 'number'), name='judgments_in_one_line'),
+        ),
+        migrations.AddConstraint(
+            model_name='judgment',
+            constraint=models.CheckConstraint(condition=models.Q(models.Q(('number', 1), ('supersedes', None)), models.Q(('number__gt', 1), ('supersedes__isnull', False)), _connector='OR'), name='later_judgment_supersedes'),
         ),
         migrations.AddConstraint(
             model_name='assignment',
             constraint=models.UniqueConstraint(fields=('assessor', 'topic'), name='topic_assigned_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='assignment',
+            constraint=models.UniqueConstraint(condition=models.Q(('ended_at', None)), fields=('topic', 'seat'), name='one_to_a_seat'),
         ),
         migrations.AddIndex(
             model_name='adjudication',
@@ -579,5 +623,13 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='assessor',
             constraint=models.UniqueConstraint(fields=('track', 'name'), name='assessor_name_once_per_track'),
+        ),
+        migrations.AddIndex(
+            model_name='waitingitem',
+            index=models.Index(fields=['assessor', 'topic', 'position', 'document'], name='waiting_in_order'),
+        ),
+        migrations.AddConstraint(
+            model_name='waitingitem',
+            constraint=models.UniqueConstraint(fields=('topic', 'assessor', 'document'), name='pair_waits_once'),
         ),
     ]

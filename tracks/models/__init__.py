@@ -5,8 +5,8 @@ from tracks.models.campaigns import Campaign, Organiser
 from tracks.models.documents import Collection, Document, DocumentBatch
 from tracks.models.invitations import Invitation
 from tracks.models.jobs import Job
-from tracks.models.judgments import Assessor, Assignment, Judgment
-from tracks.models.pools import PoolExtension, PoolItem
+from tracks.models.judgments import Assessor, Assignment, Judgment, WaitingItem
+from tracks.models.pools import AdaptivePlan, PoolExtension, PoolItem
 from tracks.models.publications import Publication, PublishedRun
 from tracks.models.qrels import QrelsSet, QrelsVersion
 from tracks.models.quality import Adjudication, Adjudicator, JudgmentImport, ModelReport
@@ -18,6 +18,7 @@ from tracks.models.tracks import Task, Track
 from tracks.models.users import User
 
 __all__ = [
+    "AdaptivePlan",
     "Adjudication",
     "Adjudicator",
     "Assessor",
@@ -49,4 +50,5 @@ __all__ = [
     "Topic",
     "Track",
     "User",
+    "WaitingItem",
 ]

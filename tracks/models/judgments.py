@@ -16,6 +16,7 @@ class Assessor(models.Model):
     name = models.CharField(_("name"), max_length=100)
     kind = models.CharField(_("kind"), max_length=10, choices=Kind, default=Kind.PERSON)
     on_duty = models.BooleanField(default=True)
+    organiser = models.BooleanField(default=False, help_text="An organiser who took topics that nobody had.")
 
     class Meta:
         constraints = [
@@ -28,33 +29,73 @@ class Assessor(models.Model):
 
 
 class Assignment(models.Model):
+    """A topic given to an assessor. It is ended, never deleted, so that a judgment on its way is still accepted."""
+
+    class Order(models.TextChoices):
+        SHUFFLE = "shuffle", _("Seeded shuffle")
+        ID = "id", _("By document id")
+        LIKELY = "likely", _("Likely relevant first")
+
     assessor = models.ForeignKey(Assessor, models.PROTECT, related_name="assignments")
     topic = models.ForeignKey("Topic", models.PROTECT, related_name="assignments")
+    seat = models.PositiveIntegerField(null=True, blank=True)
+    """Each pair is judged once from each of its topic's seats, so a successor is asked only what is left.
+
+    A model, and an assessor who has only the shared sample, take no seat.
+    """
+    sample_only = models.BooleanField(default=False)
+    taken = models.BooleanField(default=False, help_text="By judging it, when it was free.")
+    order = models.CharField(max_length=10, choices=Order, default=Order.SHUFFLE)
     ended_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["assessor", "topic"], name="topic_assigned_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["assessor", "topic"], name="topic_assigned_once"),
+            models.UniqueConstraint(fields=["topic", "seat"], condition=models.Q(ended_at=None), name="one_to_a_seat"),
+        ]
+
+
+class WaitingItem(models.Model):
+    """A pair that an assessor has yet to judge, so that finding the next costs the same however much is done.
+
+    It follows from the pool, the assignments and the judgments: see `tracks.actions.worklists`.
+    """
+
+    POSTPONED = 2**62
+    """Positions from here on are of documents left for later."""
+
+    assessor = models.ForeignKey(Assessor, models.PROTECT, related_name="waiting", db_index=False)
+    topic = models.ForeignKey("Topic", models.PROTECT, related_name="waiting", db_index=False)
+    document = models.TextField()
+    position = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["topic", "assessor", "document"], name="pair_waits_once")]
+        indexes = [models.Index(fields=["assessor", "topic", "position", "document"], name="waiting_in_order")]
 
 
 class Judgment(models.Model):
     """Appended, never changed. A change of mind is a new judgment that supersedes this one."""
 
     assessor = models.ForeignKey(Assessor, models.PROTECT, related_name="judgments", db_index=False)
-    topic = models.ForeignKey("Topic", models.PROTECT, related_name="judgments")
+    topic = models.ForeignKey("Topic", models.PROTECT, related_name="judgments", db_index=False)
     document = models.TextField()
     grade = models.IntegerField(null=True, help_text='Null is "cannot be judged".')
+    note = models.TextField(blank=True, default="")
+    seconds = models.FloatField(null=True, blank=True, help_text="How long the document was in view, if known.")
     topic_revision = models.PositiveIntegerField()
     collection_version = models.PositiveIntegerField()
     key = models.CharField(max_length=64, help_text="Made by the client, so that a repeat is recognised.")
     supersedes = models.OneToOneField("self", models.PROTECT, null=True, related_name="successor")
+    number = models.PositiveIntegerField(default=1, help_text="One more than that of the judgment it supersedes.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["assessor", "key"], name="judgment_key_once"),
-            models.UniqueConstraint(
-                fields=["assessor", "topic", "document"],
-                condition=models.Q(supersedes=None),
-                name="one_first_judgment",
+            models.UniqueConstraint(fields=["topic", "assessor", "document", "number"], name="judgments_in_one_line"),
+            models.CheckConstraint(
+                condition=models.Q(number=1, supersedes=None) | models.Q(number__gt=1, supersedes__isnull=False),
+                name="later_judgment_supersedes",
             ),
         ]

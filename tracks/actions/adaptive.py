@@ -1,0 +1,67 @@
+"""Adaptive judging: each next document of a topic is chosen from all the judgments so far."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import F
+
+from evaluation.pooling import AdaptiveTopic
+from evaluation.pooling.sampling import lot
+from tracks.access.standing import Standing
+from tracks.actions import audit
+from tracks.actions.locks import lock_track
+from tracks.actions.worklists import batches, fill_worklists, lock_topics
+from tracks.models import AdaptivePlan, PoolExtension, PoolItem, Track
+from tracks.queries.judgments import documents_to_come, peoples_judgments
+
+
+def shuffle_lot(seed: int, topic: str, document: str) -> int:
+    return int.from_bytes(lot(seed, "order", topic, document)[:4]) >> 1
+
+
+def draw_next(track: Track, topic_ids: Iterable[int]) -> None:
+    """Add a document to each of these locked topics that is adaptive and judged to its end. Models do not steer."""
+    for batch in batches(topic_ids):
+        for plan in AdaptivePlan.objects.filter(topic__in=batch).select_related("topic", "extension"):
+            _draw(plan, track.relevant_from)
+
+
+def _draw(plan: AdaptivePlan, relevant_from: int) -> None:
+    votes: dict[str, list[bool]] = defaultdict(list)
+    for document, grade in (
+        peoples_judgments().filter(topic=plan.topic, successor=None).values_list("document", "grade")
+    ):
+        votes[document] += [] if grade is None else [grade >= relevant_from]
+    if not all(document in votes for document in plan.topic.pool.values_list("document", flat=True)):
+        return
+    rankings = AdaptiveTopic.from_bytes(plan.rankings)
+    judged = {document: 2 * sum(cast) >= len(cast) if cast else None for document, cast in votes.items()}
+    drawn = rankings.next_documents(judged)
+    for document in drawn:
+        PoolItem.objects.create(
+            extension=plan.extension,
+            topic=plan.topic,
+            document=document,
+            best_rank=rankings.origin(document)[0],
+            lot=shuffle_lot(plan.extension.settings["seed"], plan.topic.name, document),
+        )
+        PoolExtension.objects.filter(pk=plan.extension_id).update(added=F("added") + 1)
+        fill_worklists([plan.topic_id])
+    if drawn and plan.to_come > 1:
+        plan.to_come -= 1
+        plan.save(update_fields=["to_come"])
+    else:
+        plan.delete()
+
+
+@transaction.atomic
+def stop_adaptive_judging(who: Standing) -> int:
+    """Draw no more documents. Those already drawn stay. Returns how many were still to come."""
+    who.require_organiser()
+    lock_track(who.track)
+    lock_topics(documents_to_come(who.track))
+    forgone = sum(documents_to_come(who.track).values())
+    AdaptivePlan.objects.filter(topic__track=who.track).delete()
+    audit.record(who.user, who.track, "stop_adaptive_judging", forgone=forgone)
+    return forgone

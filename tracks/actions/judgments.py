@@ -1,0 +1,193 @@
+"""Judgments are appended here and nowhere else."""
+
+import time
+import uuid
+from dataclasses import dataclass
+from datetime import timedelta
+
+import polars as pl
+from django.db import connection, transaction
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from tracks.access.judging import judging_as, may_take_topics
+from tracks.access.standing import Standing
+from tracks.actions.adaptive import draw_next
+from tracks.actions.assignments import take_topic
+from tracks.actions.locks import lock_track
+from tracks.actions.worklists import batches, insert_rows, lock_topics
+from tracks.models import Assessor, Assignment, Judgment, Topic, Track, WaitingItem
+from tracks.refusals import Conflict, Forbidden, Hidden, Refused
+
+GRACE = timedelta(days=7)
+"""How long after going off duty an assessor's browser may still deliver what it was holding."""
+LATEST = "*"
+"""As `supersedes`: whichever judgment stands now, if any."""
+_PAIR_AND_GRADE = ("assessor_id", "topic_id", "document", "grade", "note", "seconds")
+_COLUMNS = (*_PAIR_AND_GRADE, "topic_revision", "collection_version", "key", "supersedes_id", "number", "created_at")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What an assessor says of one pair."""
+
+    topic: str
+    document: str
+    grade: int | None
+    """None is "cannot be judged"."""
+    key: str = ""
+    supersedes: str | None = LATEST
+    """The key of the judgment that this one replaces. None claims that there is none."""
+    note: str = ""
+    seconds: float | None = None
+    topic_revision: int | None = None
+    collection_version: int | None = None
+    """What was on the screen. By default, what is current."""
+
+
+def record_judgment(who: Standing, verdict: Verdict, model: str = "") -> Judgment:
+    """Store it once, however often it is sent. An organiser who judges a free topic takes it."""
+    assessor = judging_as(who, model)
+    if verdict.grade is not None and verdict.grade not in who.track.grade_values:
+        grades = ", ".join(map(str, who.track.grade_values))
+        raise Refused(_("The grades of this track are %(grades)s.") % {"grades": grades}, "grade")
+    with transaction.atomic():
+        if assignment := _held(assessor, verdict.topic):
+            return _record(who.track, assignment, verdict)
+    with transaction.atomic():
+        return _record(who.track, _taken_or_former(who, assessor, verdict.topic), verdict)
+
+
+@transaction.atomic
+def postpone(who: Standing, topic: str, document: str) -> None:
+    """Move a waiting document to the end of its topic."""
+    assessor = judging_as(who)
+    if not (assessor and assessor.waiting.filter(topic__name=topic).exists()):
+        assessor = _taken_or_former(who, assessor, topic).assessor
+    position = WaitingItem.POSTPONED + time.time_ns() // 1000
+    assessor.waiting.filter(topic__name=topic, document=document).update(position=position)
+
+
+@transaction.atomic
+def append_judgments(assessor: Assessor, labels: pl.DataFrame) -> dict[str, int]:
+    """Add a batch made elsewhere: `topic` (the track's name for it), `document` and `grade`, each pair once.
+
+    The caller has checked the role, the topics and the grades. A pair need not be pooled. One that the assessor has
+    graded otherwise is superseded, and one graded the same is passed over, so a batch can safely be sent again.
+    """
+    track = lock_track(assessor.track)
+    topics: dict[str, Topic] = {}
+    for names in batches(labels["topic"].unique()):
+        topics |= {topic.name: topic for topic in track.topics.filter(name__in=names).only("name", "revision", "track")}
+    lock_topics([topic.pk for topic in topics.values()])
+    version = track.collection.version if track.collection else 0
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    counts = {"added": 0, "changed": 0, "unchanged": 0}
+    for (name,), rows in labels.partition_by("topic", as_dict=True).items():
+        topic = topics[str(name)]
+        earlier = assessor.judgments.filter(topic=topic).order_by("number")
+        current = {document: rest for document, *rest in earlier.values_list("document", "pk", "number", "grade")}
+        new = []
+        for document, grade in rows.select("document", "grade").iter_rows():
+            last, number, before = current.get(document, (None, 0, None))
+            change = "added" if last is None else "unchanged" if before == grade else "changed"
+            counts[change] += 1
+            if change != "unchanged":
+                key = uuid.uuid4().hex
+                new.append(
+                    (
+                        assessor.pk,
+                        topic.pk,
+                        document,
+                        grade,
+                        "",
+                        None,
+                        topic.revision,
+                        version,
+                        key,
+                        last,
+                        number + 1,
+                        now,
+                    )
+                )
+        insert_rows(Judgment, _COLUMNS, new)
+        judged = assessor.judgments.filter(topic=topic).values("document")
+        assessor.waiting.filter(topic=topic, document__in=judged).delete()
+    draw_next(track, [topic.pk for topic in topics.values()])
+    return counts
+
+
+def _held(assessor: Assessor | None, topic: str) -> Assignment | None:
+    """The assessor's seat on the topic, which is locked from here on."""
+    if assessor is None:
+        return None
+    found = Topic.objects.select_for_update(no_key=True).filter(track=assessor.track_id, name=topic).first()
+    assignment = assessor.assignments.filter(topic=found, ended_at=None, sample_only=False).first()
+    if assignment and found:
+        assignment.topic = found
+    return assignment
+
+
+def _taken_or_former(who: Standing, assessor: Assessor | None, topic: str) -> Assignment:
+    if may_take_topics(who, assessor):
+        assessor = take_topic(who, assessor, topic)
+    found = who.track.topics.select_for_update(no_key=True).filter(name=topic).first()
+    assignment = assessor and assessor.assignments.filter(topic=found).first()
+    if not (assessor and assignment):
+        if not who.organises:
+            raise Hidden
+        if found is None or not found.pool.exists():
+            raise Refused(_("Topic %(topic)s is not in the pool.") % {"topic": topic}, "topic")
+        raise Forbidden(_("This topic is dropped or is with somebody else. To judge it too, assign it to yourself."))
+    if not assessor.on_duty and assignment.ended_at and assignment.ended_at < timezone.now() - GRACE:
+        raise Forbidden(_("You are no longer an assessor of this track."))
+    return assignment
+
+
+def _record(track: Track, assignment: Assignment, verdict: Verdict) -> Judgment:
+    assessor, topic = assignment.assessor, assignment.topic
+    related = assessor.judgments.filter(Q(topic=topic, document=verdict.document) | Q(key=verdict.key))
+    earlier = list(related.order_by("number"))
+    if repeated := next((judgment for judgment in earlier if judgment.key == verdict.key), None):
+        if (repeated.topic_id, repeated.document) != (topic.pk, verdict.document):
+            raise Conflict(_("This key belongs to a judgment of another document. Make a new key for each."), "key")
+        return repeated
+    last = earlier[-1] if earlier else None
+    if verdict.supersedes not in (LATEST, last and last.key):
+        raise Conflict(_("Your judgment of this document has changed since you saw it."), "supersedes")
+    revision = min(verdict.topic_revision or topic.revision, topic.revision)
+    if (
+        last
+        and not verdict.key
+        and (last.grade, last.note, last.topic_revision) == (verdict.grade, verdict.note, revision)
+    ):
+        return last
+    if not assessor.waiting.filter(topic=topic, document=verdict.document).delete()[0]:
+        _accept_unasked(assignment, verdict.document)
+    version = track.collection.version if track.collection else 0
+    judgment = Judgment.objects.create(
+        assessor=assessor,
+        topic=topic,
+        document=verdict.document,
+        grade=verdict.grade,
+        note=verdict.note,
+        seconds=verdict.seconds,
+        topic_revision=revision,
+        collection_version=version if verdict.collection_version is None else min(verdict.collection_version, version),
+        key=verdict.key or uuid.uuid4().hex,
+        supersedes=last,
+        number=last.number + 1 if last else 1,
+    )
+    draw_next(track, [topic.pk])
+    return judgment
+
+
+def _accept_unasked(assignment: Assignment, document: str) -> None:
+    """A change of mind, or a judgment that arrives after its topic has moved on, which spares the successor."""
+    item = assignment.topic.pool.filter(document=document).first()
+    if item is None or (assignment.sample_only and not item.shared):
+        raise Refused(_("This document is not among those that you were given for the topic."), "document")
+    if assignment.ended_at and assignment.seat:
+        successor = assignment.topic.assignments.filter(seat=assignment.seat).values("assessor")
+        assignment.topic.waiting.filter(assessor__in=successor, document=document).delete()

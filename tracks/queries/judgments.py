@@ -1,0 +1,117 @@
+"""What has been judged, and how much is left."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+from django.db import connection
+from django.db.models import Avg, Count, Exists, IntegerField, OuterRef, QuerySet, Subquery, Value
+
+from tracks.models import AdaptivePlan, Assessor, Assignment, Judgment, PoolItem, Track, WaitingItem
+
+USUAL_SECONDS = 60
+"""The time for one document, until the track's own assessors have shown theirs."""
+LONGEST_SECONDS = 600
+"""A document that was in view for longer was left open, and says nothing of pace."""
+
+
+def frame_of(rows: QuerySet, **columns: type[pl.DataType]) -> pl.DataFrame:
+    """A `values_list` of plain numbers and strings, fetched in batches and with no model instance made."""
+    schema = pl.Schema(columns)
+    frames = [schema.to_frame()]
+    with connection.cursor() as cursor:
+        cursor.execute(*rows.query.sql_with_params())
+        while batch := cursor.fetchmany(100_000):
+            frames.append(pl.DataFrame(batch, schema, orient="row"))
+    return pl.concat(frames, rechunk=True)
+
+
+def current_judgments(track: Track) -> pl.DataFrame:
+    """Those not superseded: `id`, `topic` (its name), `document`, `assessor` (its id), `grade`, `topic_revision` and
+    `seconds`. A null grade is "cannot be judged". Models' labels and dropped topics are included.
+    """
+    numbers = dict.fromkeys(["assessor", "grade", "topic_revision", "supersedes"], pl.Int64)
+    columns = {"id": pl.Int64, "topic": pl.String, "document": pl.String, **numbers, "seconds": pl.Float64}
+    fields = ["topic__name" if column == "topic" else column for column in columns]
+    every = frame_of(Judgment.objects.filter(topic__track=track).values_list(*fields), **columns)
+    return every.filter(~pl.col("id").is_in(every["supersedes"].drop_nulls().implode())).drop("supersedes").sort("id")
+
+
+def peoples_judgments() -> QuerySet[Judgment]:
+    return Judgment.objects.filter(assessor__kind=Assessor.Kind.PERSON)
+
+
+def unjudged_items() -> QuerySet[PoolItem]:
+    """Pooled pairs that no person has judged."""
+    judged = peoples_judgments().filter(topic=OuterRef("topic"), document=OuterRef("document"))
+    return PoolItem.objects.filter(~Exists(judged))
+
+
+@dataclass
+class Progress:
+    judged: int = 0
+    waiting: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.judged + self.waiting
+
+
+def with_progress(assignments: QuerySet[Assignment]) -> QuerySet[Any]:
+    """Annotated with the pairs `judged` and `waiting`. Each count reads one range of an index."""
+    same = {"assessor": OuterRef("assessor"), "topic": OuterRef("topic")}
+    return assignments.annotate(
+        judged=count_of(Judgment.objects.filter(**same, number=1)), waiting=count_of(WaitingItem.objects.filter(**same))
+    )
+
+
+def progress_by_assignment(assignments: QuerySet[Assignment]) -> dict[tuple[int, int], Progress]:
+    """By the ids of assessor and topic."""
+    rows = with_progress(assignments).values_list("assessor", "topic", "judged", "waiting")
+    return {(assessor, topic): Progress(judged, waiting) for assessor, topic, judged, waiting in rows}
+
+
+def progress_by_assessor(track: Track) -> dict[int, Progress]:
+    """Pairs judged and waiting, by the assessor's id. Nothing waits in a dropped topic."""
+    judged = Judgment.objects.filter(assessor=OuterRef("pk"), number=1)
+    waiting = WaitingItem.objects.filter(assessor=OuterRef("pk"), topic__dropped=False)
+    rows = track.assessors.values_list("pk", count_of(judged), count_of(waiting))
+    return {assessor: Progress(*counts) for assessor, *counts in rows}
+
+
+def progress_by_topic(track: Track) -> pl.DataFrame:
+    """For each pooled topic: `topic`, `pooled`, `unjudged` (by any person), `waiting` (on people's lists, so once for
+    each assessor), `to_come` (what adaptive judging will add) and `assessors` (the people who have all of it).
+    """
+    here = {"topic": OuterRef("pk")}
+    counts = {
+        "pooled": PoolItem.objects.filter(**here),
+        "unjudged": unjudged_items().filter(**here),
+        "waiting": WaitingItem.objects.filter(**here).exclude(assessor__kind=Assessor.Kind.MODEL),
+        "assessors": Assignment.objects.filter(**here, ended_at=None, seat__isnull=False),
+    }
+    topics = track.topics.filter(Exists(PoolItem.objects.filter(**here)))
+    rows = topics.values_list("name", *map(count_of, counts.values()), "adaptive_plan__to_come")
+    return frame_of(rows, topic=pl.String, **dict.fromkeys([*counts, "to_come"], pl.Int64)).fill_null(0)
+
+
+def documents_to_come(track: Track) -> dict[int, int]:
+    """What adaptive judging will still add, by the topic's id."""
+    return dict(AdaptivePlan.objects.filter(topic__track=track).values_list("topic", "to_come"))
+
+
+def seconds_per_document(judgments: QuerySet[Judgment]) -> float:
+    """The pace of the latest of these judgments."""
+    timed = judgments.filter(seconds__lte=LONGEST_SECONDS, number=1).order_by("-pk")[:200]
+    pace = timed.aggregate(mean=Avg("seconds"), count=Count("seconds"))
+    return float(pace["mean"]) if pace["count"] >= 5 else USUAL_SECONDS
+
+
+class count_of(Subquery):
+    """The number of rows of a correlated query."""
+
+    template = "(SELECT COUNT(*) FROM (%(subquery)s) counted)"
+    output_field = IntegerField()
+
+    def __init__(self, rows: QuerySet) -> None:
+        super().__init__(rows.order_by().values_list(Value(1)))
