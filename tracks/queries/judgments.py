@@ -7,7 +7,7 @@ import polars as pl
 from django.db import connection
 from django.db.models import Avg, Count, Exists, IntegerField, OuterRef, QuerySet, Subquery, Value
 
-from tracks.models import AdaptivePlan, Assessor, Assignment, Judgment, PoolItem, Track, WaitingItem
+from tracks.models import AdaptivePlan, Assessor, Assignment, Judgment, PoolItem, Topic, Track, WaitingItem
 
 USUAL_SECONDS = 60
 """The time for one document, until the track's own assessors have shown theirs."""
@@ -26,14 +26,15 @@ def frame_of(rows: QuerySet, **columns: type[pl.DataType]) -> pl.DataFrame:
     return pl.concat(frames, rechunk=True)
 
 
-def current_judgments(track: Track) -> pl.DataFrame:
+def current_judgments(track: Track, topic: Topic | None = None) -> pl.DataFrame:
     """Those not superseded: `id`, `topic` (its name), `document`, `assessor` (its id), `grade`, `topic_revision` and
     `seconds`. A null grade is "cannot be judged". Models' labels and dropped topics are included.
     """
     numbers = dict.fromkeys(["assessor", "grade", "topic_revision", "supersedes"], pl.Int64)
     columns = {"id": pl.Int64, "topic": pl.String, "document": pl.String, **numbers, "seconds": pl.Float64}
     fields = ["topic__name" if column == "topic" else column for column in columns]
-    every = frame_of(Judgment.objects.filter(topic__track=track).values_list(*fields), **columns)
+    rows = Judgment.objects.filter(topic__track=track) if topic is None else topic.judgments.all()
+    every = frame_of(rows.values_list(*fields), **columns)
     return every.filter(~pl.col("id").is_in(every["supersedes"].drop_nulls().implode())).drop("supersedes").sort("id")
 
 

@@ -14,3 +14,9 @@ def current_versions(track: Track) -> QuerySet[QrelsVersion]:
 def load_qrels(file: str) -> Qrels:
     with files.kept_path(file) as path:
         return Qrels.read_parquet(path)
+
+
+def all_versions(track: Track) -> QuerySet[QrelsVersion]:
+    """By qrels, the primary first, and within them the newest first."""
+    versions = QrelsVersion.objects.filter(qrels__track=track).select_related("qrels")
+    return versions.order_by("-qrels__primary", "qrels__name", "-number")

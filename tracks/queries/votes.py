@@ -1,0 +1,47 @@
+"""A track's judgments and adjudications as the frame that `evaluation.merging` describes, and whose they are."""
+
+from collections.abc import Collection
+
+import polars as pl
+from django.utils.translation import gettext as _
+
+from evaluation.merging import PAIR
+from tracks.models import Adjudication, Assessor, Topic, Track
+from tracks.queries.judgments import current_judgments, frame_of
+from tracks.refusals import Refused
+
+
+def picked_assessors(track: Track, names: Collection[str] | None = None) -> list[Assessor]:
+    """Those named or, by default, everyone but the models."""
+    everyone = list(track.assessors.order_by("pk"))
+    if names is None:
+        return [assessor for assessor in everyone if assessor.kind != Assessor.Kind.MODEL]
+    if unknown := set(names) - {assessor.name for assessor in everyone}:
+        raise Refused(_("The track has no assessor named “%(name)s”.") % {"name": min(unknown)[:100]}, "assessors")
+    return [assessor for assessor in everyone if assessor.name in names]
+
+
+def judgments_by(track: Track, assessors: Collection[Assessor], topic: Topic | None = None) -> pl.DataFrame:
+    """Their current judgments of the topics that are not dropped, or of one of those."""
+    dropped = list(track.topics.filter(dropped=True).values_list("name", flat=True))
+    theirs = pl.col("assessor").is_in([assessor.pk for assessor in assessors])
+    return current_judgments(track, topic).filter(theirs, ~pl.col("topic").is_in(dropped))
+
+
+def adjudications(track: Track, topic: Topic | None = None) -> pl.DataFrame:
+    """Those that stand: `id`, `topic`, `document`, `grade` and `topic_revision`."""
+    rows = Adjudication.objects.filter(topic__track=track) if topic is None else topic.adjudications.all()
+    columns = {"id": pl.Int64, "topic": pl.String, "document": pl.String, "grade": pl.Int64, "topic_revision": pl.Int64}
+    made = frame_of(rows.values_list("id", "topic__name", "document", "grade", "topic_revision"), **columns)
+    return made.sort("id").unique(PAIR, keep="last").drop_nulls("grade")
+
+
+def votes_of(track: Track, assessors: Collection[Assessor], *, adjudicated: bool = True) -> pl.DataFrame:
+    """Their judgments, and the adjudications of the pairs that the people among them judged.
+
+    So qrels made of a model's labels alone hold no person's grade. An adjudication's `assessor` is null.
+    """
+    judgments = judgments_by(track, assessors).drop("seconds")
+    people = [each.pk for each in assessors if each.kind != Assessor.Kind.MODEL and adjudicated]
+    settled = adjudications(track).join(judgments.filter(pl.col("assessor").is_in(people)), on=PAIR, how="semi")
+    return pl.concat([judgments, settled], how="diagonal").with_columns(adjudicated=pl.col("assessor").is_null())
