@@ -44,6 +44,8 @@ class Documents:
         self.faults = Faults(name, skip_bad=skip_bad)
         self.format = ""
         self.count = 0
+        self.line = 0
+        """Where the latest document starts, in the file that `faults.file` names."""
         self.progress = 0.0
         """The share of the input that has been read, from 0 to 1."""
 
@@ -70,6 +72,7 @@ class Documents:
                     if document.title or document.url:
                         document.title, document.url = storable(document.title, line), storable(document.url, line)
                     self.count += 1
+                    self.line = line
                     yield document
         except InputError as error:
             raise faults.refusal(error) from None

@@ -15,3 +15,14 @@ def visible_topics(who: Standing) -> QuerySet[Topic]:
     if not may_read_topics(who):
         raise Hidden
     return who.track.topics.all()
+
+
+def readable_fields(who: Standing) -> set[str] | None:
+    """The extra fields that this reader of the topics may see. None is all of them."""
+    return None if who.organises else set(who.track.released_fields.values_list("name", flat=True))
+
+
+def visible_topic(who: Standing, name: str) -> Topic:
+    if "\0" not in name and (topic := visible_topics(who).filter(name=name).first()):
+        return topic
+    raise Hidden

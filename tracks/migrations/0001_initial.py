@@ -105,32 +105,14 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('name', models.CharField(max_length=200, verbose_name='name')),
-                ('version', models.PositiveIntegerField(default=0, help_text='Rises with each finished import.')),
+                ('version', models.PositiveIntegerField(default=0, help_text='Rises with each import that changes something.')),
+                ('first_version', models.PositiveIntegerField(default=0, help_text='Batches before this one have been replaced.')),
                 ('size', models.PositiveBigIntegerField(default=0)),
+                ('texts', models.PositiveBigIntegerField(default=0, help_text='How many of the documents have their text here.')),
                 ('ids', tracks.models.fields.StoredFileField(blank=True, max_length=64)),
                 ('complete', models.BooleanField(default=False, verbose_name='the collection is complete: reject runs with other ids')),
                 ('url_pattern', models.CharField(blank=True, max_length=500, verbose_name='address of a document')),
                 ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='collections', to='tracks.campaign')),
-            ],
-        ),
-        migrations.CreateModel(
-            name='DocumentBatch',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('version', models.PositiveIntegerField(null=True)),
-                ('collection', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='batches', to='tracks.collection')),
-            ],
-        ),
-        migrations.CreateModel(
-            name='Document',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.TextField(help_text="The collection's own id for the document.")),
-                ('title', models.TextField(blank=True)),
-                ('text', models.TextField(blank=True)),
-                ('url', models.TextField(blank=True)),
-                ('html', models.BooleanField(default=False)),
-                ('batch', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='documents', to='tracks.documentbatch')),
             ],
         ),
         migrations.CreateModel(
@@ -166,6 +148,15 @@ class Migration(migrations.Migration):
                 ('problems', models.JSONField(default=list, help_text='Why it failed, or warnings from work that succeeded.')),
                 ('parent', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='children', to='tracks.job')),
                 ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='DocumentBatch',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('version', models.PositiveIntegerField(null=True)),
+                ('collection', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='batches', to='tracks.collection')),
+                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='tracks.job')),
             ],
         ),
         migrations.CreateModel(
@@ -441,6 +432,14 @@ class Migration(migrations.Migration):
             name='track',
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='tracks.track'),
         ),
+        migrations.CreateModel(
+            name='ReleasedField',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.TextField()),
+                ('track', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='released_fields', to='tracks.track')),
+            ],
+        ),
         migrations.AddField(
             model_name='qrelsset',
             name='track',
@@ -469,6 +468,28 @@ class Migration(migrations.Migration):
             model_name='job',
             name='track',
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='jobs', to='tracks.track'),
+        ),
+        migrations.CreateModel(
+            name='Import',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('topics', 'Topics'), ('documents', 'Documents'), ('qrels', 'Qrels')], max_length=10)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('name', models.CharField(help_text="The file's name, or the collection's in ir_datasets.", max_length=255)),
+                ('sha256', models.CharField(blank=True, max_length=64)),
+                ('upload', models.CharField(blank=True, help_text='Where the bytes wait, until they are not needed.', max_length=32)),
+                ('options', models.JSONField(default=dict)),
+                ('preview', models.BooleanField(default=False, help_text='The latest job only reads.')),
+                ('summary', models.JSONField(default=dict, help_text='What the latest job read.')),
+                ('applied', models.BooleanField(default=False)),
+                ('discarded', models.BooleanField(default=False)),
+                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='tracks.job')),
+                ('track', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='imports', to='tracks.track')),
+            ],
+            options={
+                'ordering': ['-id'],
+            },
         ),
         migrations.CreateModel(
             name='Entry',
@@ -508,13 +529,24 @@ class Migration(migrations.Migration):
                 ('topic', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='waiting', to='tracks.topic')),
             ],
         ),
+        migrations.CreateModel(
+            name='Document',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.TextField(help_text="The collection's own id for the document.")),
+                ('title', models.TextField(blank=True)),
+                ('text', models.TextField(blank=True)),
+                ('url', models.TextField(blank=True)),
+                ('html', models.BooleanField(default=False)),
+                ('batch', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='documents', to='tracks.documentbatch')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('batch', 'name'), name='document_once_per_batch')],
+            },
+        ),
         migrations.AddConstraint(
             model_name='documentbatch',
             constraint=models.UniqueConstraint(fields=('collection', 'version'), name='one_batch_per_version'),
-        ),
-        migrations.AddConstraint(
-            model_name='document',
-            constraint=models.UniqueConstraint(fields=('batch', 'name'), name='document_once_per_batch'),
         ),
         migrations.AddConstraint(
             model_name='judgmentimport',
@@ -587,6 +619,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='run',
             constraint=models.UniqueConstraint(condition=models.Q(('state', 'accepted')), fields=('track', 'team', 'name'), name='run_name_once_per_team'),
+        ),
+        migrations.AddConstraint(
+            model_name='releasedfield',
+            constraint=models.UniqueConstraint(fields=('track', 'name'), name='field_released_once'),
         ),
         migrations.AddConstraint(
             model_name='qrelsset',

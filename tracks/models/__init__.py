@@ -3,6 +3,7 @@
 from tracks.models.audit import AuditEntry
 from tracks.models.campaigns import Campaign, Organiser
 from tracks.models.documents import Collection, Document, DocumentBatch
+from tracks.models.imports import Import
 from tracks.models.invitations import Invitation
 from tracks.models.jobs import Job
 from tracks.models.judgments import Assessor, Assignment, Judgment, WaitingItem
@@ -13,7 +14,7 @@ from tracks.models.quality import Adjudication, Adjudicator, JudgmentImport, Mod
 from tracks.models.runs import Run, RunFile
 from tracks.models.scores import Score
 from tracks.models.teams import Entry, Membership, Team
-from tracks.models.topics import Topic
+from tracks.models.topics import ReleasedField, Topic
 from tracks.models.tracks import Task, Track
 from tracks.models.users import User
 
@@ -29,6 +30,7 @@ __all__ = [
     "Document",
     "DocumentBatch",
     "Entry",
+    "Import",
     "Invitation",
     "Job",
     "Judgment",
@@ -42,6 +44,7 @@ __all__ = [
     "PublishedRun",
     "QrelsSet",
     "QrelsVersion",
+    "ReleasedField",
     "Run",
     "RunFile",
     "Score",

@@ -9,8 +9,10 @@ class Collection(models.Model):
 
     campaign = models.ForeignKey("Campaign", models.PROTECT, related_name="collections")
     name = models.CharField(_("name"), max_length=200)
-    version = models.PositiveIntegerField(default=0, help_text="Rises with each finished import.")
+    version = models.PositiveIntegerField(default=0, help_text="Rises with each import that changes something.")
+    first_version = models.PositiveIntegerField(default=0, help_text="Batches before this one have been replaced.")
     size = models.PositiveBigIntegerField(default=0)
+    texts = models.PositiveBigIntegerField(default=0, help_text="How many of the documents have their text here.")
     ids = stored_file(blank=True)
     """Parquet with every id of the current version in its column `document`, whether or not the text is kept."""
     complete = models.BooleanField(_("the collection is complete: reject runs with other ids"), default=False)
@@ -21,10 +23,11 @@ class Collection(models.Model):
 
 
 class DocumentBatch(models.Model):
-    """The documents of one import. They are invisible until the batch is given its version."""
+    """The new and changed texts of one import. They are invisible until the batch is given its version."""
 
     collection = models.ForeignKey(Collection, models.PROTECT, related_name="batches")
     version = models.PositiveIntegerField(null=True)
+    job = models.ForeignKey("Job", models.PROTECT, null=True, related_name="+")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["collection", "version"], name="one_batch_per_version")]

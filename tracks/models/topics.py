@@ -18,3 +18,13 @@ class Topic(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class ReleasedField(models.Model):
+    """One of the topics' extra fields, which whoever may read the topics now gets with them."""
+
+    track = models.ForeignKey("Track", models.PROTECT, related_name="released_fields")
+    name = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["track", "name"], name="field_released_once")]

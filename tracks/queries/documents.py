@@ -1,12 +1,75 @@
-from collections.abc import Iterable
+"""A collection's documents as they are now: for each id, the text of the latest import that gave one."""
 
-from tracks.models import Collection, Document
+from collections.abc import Iterable, Iterator
+from typing import Any
+from urllib.parse import quote
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from tracks.models import Collection, Document, DocumentBatch, PoolItem, Track
+
+NAMES_IN_A_QUERY = 5000
+ID_PLACE = "{id}"
 
 
 def current_documents(collection: Collection | None, names: Iterable[str]) -> dict[str, Document]:
-    """The newest text of each of a few documents. One that has none is left out."""
+    """The newest text of each of these documents. One that has none is left out."""
     if collection is None:
         return {}
-    batches = collection.batches.filter(version__isnull=False)
-    found = Document.objects.filter(batch__in=batches, name__in=list(names)).order_by("batch__version")
-    return {document.name: document for document in found}
+    return {document.name: document for found in _oldest_first(collection, names) for document in found}
+
+
+def current_values(collection: Collection, names: Iterable[str], *fields: str) -> dict[str, tuple[Any, ...]]:
+    """As `current_documents`, with only these fields of each."""
+    return {row[0]: row[1:] for found in _oldest_first(collection, names) for row in found.values_list("name", *fields)}
+
+
+def documents_after(collection: Collection, name: str, count: int) -> list[Document]:
+    """The next documents with text, by id. Each batch is asked apart, so that its index gives the order."""
+    names: set[str] = set()
+    for batch in current_batches(collection):
+        later = Document.objects.filter(batch=batch, name__gt=name).order_by("name")
+        names.update(later.values_list("name", flat=True)[:count])
+    rows = Document.objects.filter(batch__in=current_batches(collection), name__in=list(names)[:30_000])
+    ordered = list(rows.order_by("name").values_list("name", flat=True).distinct()[:count])
+    found = current_documents(collection, ordered)
+    return [found[name] for name in ordered]
+
+
+def document_address(collection: Collection | None, name: str, document: Document | None = None) -> str:
+    """Where a document can be read elsewhere, if anywhere. It is always http or https, so it is safe as a link."""
+    if collection and collection.url_pattern:
+        return collection.url_pattern.replace(ID_PLACE, quote(name, safe=""))
+    return document.url if document and document.url.lower().startswith(("http://", "https://")) else ""
+
+
+def pooled_names(track: Track) -> set[str]:
+    """The documents pooled in this track, or in another that shares its collection."""
+    tracks = track.collection.tracks.all() if track.collection else [track]
+    return set(PoolItem.objects.filter(topic__track__in=tracks).values_list("document", flat=True).iterator())
+
+
+def pooled_without_text(track: Track) -> QuerySet[PoolItem, str]:
+    batches = current_batches(track.collection) if track.collection else []
+    text = Document.objects.filter(batch__in=batches, name=OuterRef("document"))
+    lacking = PoolItem.objects.filter(~Exists(text), topic__track=track, topic__dropped=False)
+    return lacking.order_by("document").values_list("document", flat=True).distinct()
+
+
+def texts_new_in(batch: DocumentBatch) -> int:
+    """How many documents get their first text from a batch that is not yet shown."""
+    earlier = Document.objects.filter(batch__in=current_batches(batch.collection), name=OuterRef("name"))
+    return batch.documents.filter(~Exists(earlier)).count()
+
+
+def current_batches(collection: Collection) -> list[int]:
+    batches = collection.batches.filter(version__gte=collection.first_version)
+    return list(batches.order_by("version").values_list("pk", flat=True))
+
+
+def _oldest_first(collection: Collection, names: Iterable[str]) -> Iterator[QuerySet[Document]]:
+    wanted = list(names)
+    batches = collection.batches.filter(version__gte=collection.first_version)
+    for start in range(0, len(wanted), NAMES_IN_A_QUERY):
+        found = Document.objects.filter(batch__in=batches, name__in=wanted[start : start + NAMES_IN_A_QUERY])
+        yield found.order_by("batch__version")
