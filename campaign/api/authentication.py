@@ -1,0 +1,23 @@
+from django.utils.translation import gettext as _
+from rest_framework.authentication import TokenAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
+
+from tracks import keys
+from tracks.models import Token, User
+
+
+class BearerToken(TokenAuthentication):
+    keyword = "Bearer"
+
+    def authenticate_credentials(self, key: str) -> tuple[User, Token]:
+        token = Token.objects.select_related("user").filter(digest=keys.digest(key), user__is_active=True).first()
+        if token is None:
+            raise AuthenticationFailed(_("This token is wrong or was revoked. Make a new one on your account page."))
+        return token.user, token
+
+
+def caller(request: Request) -> User:
+    """The user of a route that takes no anonymous requests."""
+    assert isinstance(request.user, User)
+    return request.user
