@@ -41,7 +41,9 @@ def store_account(user: User) -> None:
 def update_account(user: User, *, name: str | None = None, language: str | None = None) -> None:
     if language and language not in dict(settings.LANGUAGES):
         raise Refused(_("The site does not speak this language."), "language")
-    changes = {field: value.strip() for field, value in {"name": name, "language": language}.items() if value is not None}
+    changes = {
+        field: value.strip() for field, value in {"name": name, "language": language}.items() if value is not None
+    }
     for field, value in changes.items():
         setattr(user, field, value)
     validate(user)
@@ -53,7 +55,7 @@ def change_email(user: User, *, email: str, current_password: str = "") -> None:
     email = email.strip().lower()
     if email == user.email:
         return
-    validate(User(email=email, password=user.password))
+    validate(User(email=email))
     with transaction.atomic():
         with unique(_("Another account has this address."), "email"):
             User.objects.filter(pk=user.pk).update(email=email, verified=False)

@@ -29,7 +29,9 @@ def register(who: Standing, *, name: str = "", affiliation: str = "") -> Entry:
     """Enter the user's team, which is made first if they have none. A repeat changes nothing."""
     if who.team is None and not name:
         raise Refused(_("Name your team, or join one by its invitation link."), "name")
-    team = who.team if who.team and name in ("", who.team.name) else create_team(who, name=name, affiliation=affiliation)
+    team = (
+        who.team if who.team and name in ("", who.team.name) else create_team(who, name=name, affiliation=affiliation)
+    )
     state = Entry.State.APPROVED if admits_at_once(who.track) else Entry.State.PENDING
     entry, new = Entry.objects.get_or_create(track=who.track, team=team, defaults={"state": state})
     if new:
@@ -75,7 +77,9 @@ def extend_deadline(who: Standing, entry: Entry, until: datetime | None) -> Entr
         if who.track.deadline is None:
             raise Conflict(_("The track has no deadline to extend."))
         if not timedelta() < until - who.track.deadline <= LONGEST_EXTENSION:
-            raise Refused(_("An extension ends after the track's deadline, and within a year of it."), "extended_deadline")
+            raise Refused(
+                _("An extension ends after the track's deadline, and within a year of it."), "extended_deadline"
+            )
     if entry.extended_deadline != until:
         entry.extended_deadline = until
         entry.save(update_fields=["extended_deadline"])

@@ -37,7 +37,7 @@ def issue_mailed_secret(link: Invitation) -> str:
 
 
 def spend(link: OpenedLink, purpose: Purpose, user: User) -> None:
-    """Of two people who bring one link at once, one is refused. Call it in the transaction that grants what it offers."""
+    """Of two who bring one link at once, one is refused. Call it in the transaction that grants what it offers."""
     unused = unused_links().filter(pk=link.invitation.pk, purpose=purpose)
     if not unused.update(used_at=timezone.now(), used_by=user, email=""):
         raise Hidden

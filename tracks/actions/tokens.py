@@ -35,7 +35,6 @@ def issue_token_from_server(email: str, *, organiser: bool, operator: bool = Fal
     user = User.objects.filter(email=email).first()
     if user is None:
         user = User(email=email, verified=True)
-        user.set_unusable_password()
         validate(user)
     elif not user.verified:
         raise Forbidden(

@@ -16,7 +16,7 @@ from tracks.models.scores import Score
 from tracks.models.teams import Entry, Membership, Team
 from tracks.models.topics import ReleasedField, Topic
 from tracks.models.tracks import Task, Track
-from tracks.models.users import User
+from tracks.models.users import Token, User
 
 __all__ = [
     "AdaptivePlan",
@@ -50,6 +50,7 @@ __all__ = [
     "Score",
     "Task",
     "Team",
+    "Token",
     "Topic",
     "Track",
     "User",

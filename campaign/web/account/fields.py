@@ -26,9 +26,9 @@ def email_field() -> forms.EmailField:
     return forms.EmailField(label=_("Email address"), max_length=254, widget=widget)
 
 
-def new_password_field(label: Any = _("New password")) -> forms.CharField:
+def new_password_field(label: Any = None) -> forms.CharField:
     return forms.CharField(
-        label=label,
+        label=label or _("New password"),
         strip=False,
         help_text=_("At least 8 characters, and not a common password."),
         widget=forms.PasswordInput({"autocomplete": "new-password"}),

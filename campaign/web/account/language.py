@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import path
 from django.utils import translation
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_POST
 
 from campaign.web.account.entrance import next_page
@@ -26,8 +27,14 @@ def accounts_language(respond: Respond) -> Respond:
     return middleware
 
 
+@csrf_exempt
 @require_POST
 def set_language(request: HttpRequest) -> HttpResponse:
+    """A visitor's switch only sets a cookie. It takes no CSRF token, which would keep public pages out of caches."""
+    return csrf_protect(_switch)(request) if request.user.is_authenticated else _switch(request)
+
+
+def _switch(request: HttpRequest) -> HttpResponse:
     response, language = redirect(next_page(request)), request.POST.get("language", "")
     if language in dict(settings.LANGUAGES):
         response.set_cookie(settings.LANGUAGE_COOKIE_NAME, language, max_age=A_YEAR, samesite="Lax")

@@ -80,7 +80,9 @@ def _take_up_as_stranger(request: HttpRequest, link: OpenedLink) -> HttpResponse
     """Both ways in are on this page, so that the secret never travels in another page's address."""
     signing_in = sent(request, "sign_in")
     sign_in = SignInForm(signing_in, request=request, auto_id="sign_in_%s")
-    newcomer = NewAccountForm(None if signing_in else sent(request), initial={"email": link.invitation.email if link.by_mail else ""})
+    newcomer = NewAccountForm(
+        None if signing_in else sent(request), initial={"email": link.invitation.email if link.by_mail else ""}
+    )
     if signing_in and not ratelimit.consume(request, action="login"):
         return too_many(request)
     if sign_in.is_valid():
