@@ -1,7 +1,9 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
+
+from tracks import files
 
 
 def download(chunks: Iterable[bytes] | Iterable[str], name: str, content_type: str = "") -> StreamingHttpResponse:
@@ -10,3 +12,11 @@ def download(chunks: Iterable[bytes] | Iterable[str], name: str, content_type: s
     response = StreamingHttpResponse(chunks, content_type=content_type or "text/plain; charset=utf-8")
     response["Content-Disposition"] = content_disposition_header(True, safe) or "attachment"
     return response
+
+
+def download_kept(sha256: str, name: str) -> StreamingHttpResponse:
+    def chunks() -> Iterator[bytes]:
+        with files.open_kept(sha256) as file:
+            yield from file.chunks(1 << 20)
+
+    return download(chunks(), name, "application/octet-stream")

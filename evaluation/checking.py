@@ -2,16 +2,20 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal
 
+import polars as pl
+
 from evaluation.coverage import coverage_problems, some
-from evaluation.formats.runs import read_run
+from evaluation.formats.runs import read_run, run_batches
 from evaluation.formats.source import SourceLike
 from evaluation.problems import InputError, Problem, gettext_noop
-from evaluation.rows import has_errors, merged, shown
+from evaluation.rows import fault, has_errors, merged, shown, with_sound_ids
 from evaluation.runs import Run, RunError
 
 UNKNOWN_TOPICS = gettext_noop("The run has topics that the track does not: %(topics)s. They will not be scored.")
+UNKNOWN_DOCUMENT = gettext_noop("The collection has no document %(document)s. Check how its ids are spelt.")
 TOO_DEEP = gettext_noop(
     "Topic %(topic)s has %(depth)s results, and the track allows %(limit)s. Keep only the best %(limit)s of each topic."
 )
@@ -23,6 +27,8 @@ class RunRules:
     max_depth: int | None = None
     missing_topics_fail: bool = False
     ranked: bool = True
+    documents: Path | None = None
+    """Parquet with every id of the collection in its column `document`."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +45,9 @@ def check_run(source: SourceLike | Sequence[SourceLike], rules: RunRules = RunRu
         run = read_run(source, ranked=rules.ranked)
     except InputError as error:
         readable = error.readable if isinstance(error, RunError) else None
-        return Verdict(None, merged([*error.problems, *(_broken_rules(readable, rules) if readable else [])]))
-    problems = merged([*run.warnings, *_broken_rules(run, rules)])
+        broken = [*_broken_rules(readable, rules), *_unknown_documents(readable, source, rules)] if readable else []
+        return Verdict(None, merged([*error.problems, *broken]))
+    problems = merged([*run.warnings, *_broken_rules(run, rules), *_unknown_documents(run, source, rules)])
     return Verdict(None if has_errors(problems) else replace(run, warnings=problems), problems)
 
 
@@ -58,6 +65,29 @@ def _broken_rules(run: Run, rules: RunRules) -> list[Problem]:
             values = {"topic": shown(deep[0]), "depth": depths[deep[0]], "limit": rules.max_depth}
             problems.append(_about(run, deep, "too-deep", TOO_DEEP, "error", **values))
     return problems
+
+
+def _unknown_documents(run: Run, source: SourceLike | Sequence[SourceLike], rules: RunRules) -> list[Problem]:
+    if rules.documents is None:
+        return []
+    used = run.rows.rows.select("document").unique()
+    # The collection streams past the run's ids, so its size costs time but no memory.
+    collection = pl.scan_parquet(rules.documents, glob=False).select("document")
+    known = collection.join(used.lazy(), on="document", how="semi").collect(engine="streaming")
+    unknown = used.join(known, on="document", how="anti")
+    if unknown.is_empty():
+        return []
+    # A checked run has forgotten its lines, so only a run with this fault pays for a second reading.
+    rows: dict[str, list[pl.DataFrame]] = {}
+    for batch in run_batches(source, rules.ranked):
+        if len(batch.frame):
+            rows.setdefault(batch.file, []).append(with_sound_ids(batch, []).select("document", "line"))
+    found = {file: pl.concat(parts, how="vertical_relaxed") for file, parts in rows.items()}
+    return [
+        problem
+        for file, lines in found.items()
+        for problem in fault(lines.join(unknown, on="document", how="semi"), file, "unknown-document", UNKNOWN_DOCUMENT)
+    ]
 
 
 def _about(

@@ -28,11 +28,16 @@ def read_run(
     rewrite_documents: IdRewrite | None = None,
 ) -> Run:
     """Several sources, or the files of a folder or archive, are parts of one run."""
+    batches = rewritten(run_batches(source, ranked), topic=rewrite_topics, document=rewrite_documents)
+    return Run.from_batches(batches, ranked=ranked)
+
+
+def run_batches(source: SourceLike | Sequence[SourceLike], ranked: bool) -> Iterator[Batch]:
+    """A run's rows as they stand in its files, unchecked."""
     sources = [as_source(each) for each in ([source] if isinstance(source, Source | str | PathLike) else source)]
     parts = (each.limited(archive_files=min(each.limits.archive_files, MOST_FILES)) for each in sources)
     batches = (batch for part in parts for file in files_in(part) for batch in _batches(file, ranked))
-    limited = within_limit(batches, sources[0]) if sources else batches
-    return Run.from_batches(rewritten(limited, topic=rewrite_topics, document=rewrite_documents), ranked=ranked)
+    return within_limit(batches, sources[0]) if sources else batches
 
 
 def write_run(run: Run, format: str = "trec", tag: str | None = None) -> Iterator[bytes]:

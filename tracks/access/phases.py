@@ -4,6 +4,7 @@ from datetime import datetime
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from tracks.models import Entry, Publication, Track
@@ -16,9 +17,12 @@ class Stage(models.TextChoices):
     CLOSED = "closed", _("Closed for runs")
     JUDGING = "judging", _("Being judged")
     PUBLISHED = "published", _("Results released")
+    LEADERBOARD = "leaderboard", _("Open as a leaderboard")
 
 
 def topics_released(track: Track, now: datetime | None = None) -> bool:
+    if track.reopened_at:
+        return True
     return track.topics_released_at is not None and track.topics_released_at <= (now or timezone.now())
 
 
@@ -27,7 +31,9 @@ def has_opened(track: Track, now: datetime) -> bool:
 
 
 def deadline_for(track: Track, entry: Entry | None) -> datetime | None:
-    """An extension never shortens the time that a team has."""
+    """An extension never shortens the time that a team has. A reopened track has no deadline."""
+    if track.reopened_at:
+        return None
     if track.deadline and entry and entry.extended_deadline:
         return max(track.deadline, entry.extended_deadline)
     return track.deadline
@@ -37,8 +43,19 @@ def results_released(track: Track) -> bool:
     return track.publications.exclude(audience=Publication.Audience.ORGANISERS).exists()
 
 
+def why_closed(track: Track, entry: Entry | None, now: datetime) -> str:
+    """Why the team can neither send nor change runs at this time. Empty if it can."""
+    if (deadline := deadline_for(track, entry)) and now > deadline:
+        return gettext("The deadline has passed.")
+    if not track.leaderboard and results_released(track):
+        return gettext("The track's results are out, so it takes no more runs.")
+    return "" if has_opened(track, now) else gettext("The track is not open for runs yet.")
+
+
 def stage(track: Track) -> Stage:
     now = timezone.now()
+    if track.leaderboard and not why_closed(track, None, now):
+        return Stage.LEADERBOARD
     if results_released(track):
         return Stage.PUBLISHED
     if track.pool_extensions.exists():

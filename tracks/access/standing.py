@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from tracks.models import Assessor, Campaign, Entry, Membership, Organiser, Publication, Team, Track, User
-from tracks.refusals import Forbidden, Hidden
+from tracks.refusals import Forbidden, Hidden, Refused
 
 Visitor = User | AnonymousUser
 
@@ -105,6 +105,20 @@ def in_track(visitor: Visitor, slug: str) -> Standing:
     if not (track.listed or who.assessor or who.organises or visible_tracks(visitor).filter(pk=track.pk).exists()):
         raise Hidden
     return who
+
+
+def organised_tracks(visitor: Visitor) -> QuerySet[Track]:
+    roles = Organiser.objects.filter(Q(track=None) | Q(track=OuterRef("pk")), campaign=OuterRef("campaign"))
+    return (
+        Track.objects.filter(Exists(roles.filter(user=visitor))) if isinstance(visitor, User) else Track.objects.none()
+    )
+
+
+def organised_track(visitor: Visitor, slug: str, field: str) -> Track:
+    """Another track that a request names in `field`."""
+    if track := organised_tracks(visitor).filter(slug=slug).first():
+        return track
+    raise Refused(_("You organise no track with the short name “%(slug)s”.") % {"slug": slug}, field)
 
 
 def in_campaign(visitor: Visitor, slug: str) -> CampaignStanding:

@@ -13,6 +13,7 @@ from tracks import files, jobs
 from tracks.access.standing import Standing
 from tracks.actions import audit
 from tracks.actions.locks import lock_track
+from tracks.actions.rounds import update_later_rounds
 from tracks.actions.scores import score_missing
 from tracks.models import QrelsSet, QrelsVersion, Track
 from tracks.queries.qrels import current_versions
@@ -58,6 +59,7 @@ def finish_with_qrels(
         result.update(qrels=name, version=version.number)
         audit.record(job.user, track, job.kind, **result)
         score_missing(track, parent=job)
+        update_later_rounds(track, parent=job)
 
 
 @transaction.atomic
@@ -84,6 +86,7 @@ def use_version(who: Standing, version: QrelsVersion) -> None:
     named.save(update_fields=["current"])
     audit.record(who.user, track, "use_qrels_version", qrels=named.name, version=version.number)
     score_missing(track)
+    update_later_rounds(track)
 
 
 @transaction.atomic
@@ -97,6 +100,7 @@ def retire_qrels(who: Standing, named: QrelsSet) -> None:
     named.current = None
     named.save(update_fields=["current"])
     audit.record(who.user, track, "retire_qrels", qrels=named.name)
+    update_later_rounds(track)
 
 
 def refuse_unreachable_measures(track: Track) -> None:

@@ -1,34 +1,45 @@
 """Checking an uploaded run, in a worker."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 
+from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from evaluation.checking import check_run
+from evaluation.problems import Problem, gettext_noop
 from tracks import files, jobs
-from tracks.actions import audit
+from tracks.actions import audit, run_places
 from tracks.actions.locks import lock_track
 from tracks.actions.scores import score_missing
 from tracks.models import Job, Run, RunFile
-from tracks.queries.runs import run_rules
+from tracks.queries.runs import collection_ids, run_rules
+
+IDENTICAL = gettext_noop("This is the same as the team's run “%(name)s”. Check that you sent the file you meant.")
 
 
 def _mark_failed(job: Job) -> None:
     """The fault is the server's, so the run frees its place in the allowance, and its files wait for a retry."""
-    checking = Run.objects.filter(pk=job.arguments["run_id"], state=Run.State.CHECKING)
-    checking.update(state=Run.State.FAILED, problems=job.problems)
+    run = Run.objects.filter(pk=job.arguments["run_id"])
+    run.filter(state=Run.State.CHECKING).update(state=Run.State.FAILED, problems=job.problems)
+    run.filter(state=Run.State.WITHDRAWN, copy="").update(metered=False, problems=job.problems)
 
 
 @jobs.handler("check_run", _("Checking a run"), on_failure=_mark_failed)
-def give_verdict(attempt: jobs.Attempt, run_id: int) -> None:
-    run = Run.objects.select_related("track").get(pk=run_id)
+def give_verdict(attempt: jobs.Attempt, run_id: int, bound: bool = True) -> None:
+    """`bound` says that the team's allowance applies, which matters again if a failed check is retried."""
+    run = Run.objects.select_related("track__collection", "team").get(pk=run_id)
+    if run.state == Run.State.FAILED:
+        with attempt.holding():
+            _take_place_again(run, bound=bound)
     parts = list(run.files.all())
     uploads = [part.upload for part in parts]
+    if not all(uploads):
+        return
     with ExitStack() as stack:
         sources = [stack.enter_context(files.upload_source(part.upload, part.name, run.encoding)) for part in parts]
-        verdict = check_run(sources, run_rules(run.track))
-    run.problems = [problem.as_json() for problem in verdict.problems]
-    run.state = Run.State.REJECTED if verdict.run is None else Run.State.ACCEPTED
+        ids = collection_ids(run.track)
+        verdict = check_run(sources, run_rules(run.track, stack.enter_context(files.kept_path(ids)) if ids else None))
     if verdict.run is not None:
         run.copy = files.keep_written(verdict.run.write_parquet)
         run.lines, run.topic_count = len(verdict.run), len(verdict.run.topics)
@@ -37,10 +48,43 @@ def give_verdict(attempt: jobs.Attempt, run_id: int) -> None:
         part.upload = ""
 
     with attempt.finishing():
-        track = lock_track(run.track)
+        run.track = lock_track(run.track)
+        run_places.lock_entry(run)
+        # Its team may have withdrawn, renamed or moved it meanwhile.
+        run.refresh_from_db(fields=["state", "name", "priority"])
+        run.problems = [problem.as_json() for problem in (*verdict.problems, *_identical(run, parts))]
+        if verdict.run is None:
+            run.state = Run.State.REJECTED
+        elif run.state == Run.State.CHECKING:
+            _accept(run)
         run.save(update_fields=["state", "problems", "copy", "lines", "topic_count"])
         RunFile.objects.bulk_update(parts, ["stored", "upload"])
-        audit.record(None, track, "check_run", run=run.pk, name=run.name, state=run.state)
-        score_missing(track, only=run)
+        audit.record(None, run.track, "check_run", run=run.pk, name=run.name, state=run.state)
+        score_missing(run.track, only=run)
     for key in uploads:
         files.discard_upload(key)
+
+
+def _take_place_again(run: Run, *, bound: bool) -> None:
+    """The team may have given the failed run's name or place to another."""
+    run_places.lock_entry(run)
+    run_places.require_place(run, bound=bound)
+    run.state, run.problems = Run.State.CHECKING, []
+    run.save(update_fields=["state", "problems"])
+
+
+def _accept(run: Run) -> None:
+    if predecessor := Run.objects.filter(pk=run.replaces_id, state=Run.State.ACCEPTED).first():
+        run_places.give_up_place(run.submitted_by, predecessor, to=run)
+        run.refresh_from_db(fields=["priority"])
+    run_places.make_way(run)
+    run.state = Run.State.ACCEPTED
+
+
+def _identical(run: Run, parts: Sequence[RunFile]) -> list[Problem]:
+    """The copy is compared too, so that the same run is recognised when it is packed or laid out differently."""
+    if not run.copy:
+        return []
+    same = Q(copy=run.copy) | Q(files__stored__in=[part.stored for part in parts])
+    twin = run_places.others_standing(run).filter(same).order_by("pk").first()
+    return [Problem("identical", IDENTICAL, {"name": twin.name}, "warning")] if twin else []

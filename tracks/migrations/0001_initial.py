@@ -400,6 +400,7 @@ class Migration(migrations.Migration):
                 ('pool_depth', models.PositiveIntegerField(default=10, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(100000)], verbose_name='pool depth')),
                 ('assessors_per_pair', models.PositiveIntegerField(default=1, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(100)], verbose_name='assessors for each document')),
                 ('merge_rule', models.CharField(blank=True, max_length=20, verbose_name='when assessors disagree')),
+                ('anonymous', models.BooleanField(default=False, verbose_name='publish teams under aliases')),
                 ('leaderboard', models.BooleanField(default=False, verbose_name='score each run on arrival, as a leaderboard')),
                 ('allowance_days', models.PositiveIntegerField(default=30, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(3650)], verbose_name='days that an allowance lasts')),
                 ('reopened_at', models.DateTimeField(blank=True, null=True)),

@@ -50,6 +50,8 @@ class Track(models.Model):
     merge_rule = models.CharField(_("when assessors disagree"), max_length=20, blank=True)
     """A key of `evaluation.merging.RULES`. Left blank, freezing refuses a disagreement."""
 
+    anonymous = models.BooleanField(_("publish teams under aliases"), default=False)
+
     leaderboard = models.BooleanField(_("score each run on arrival, as a leaderboard"), default=False)
     allowance_days = models.PositiveIntegerField(
         _("days that an allowance lasts"), default=30, validators=between(1, 3650)

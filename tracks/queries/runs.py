@@ -1,4 +1,5 @@
 from collections.abc import Collection
+from pathlib import Path
 
 from evaluation.checking import RunRules
 from evaluation.runs import Run as RankedRun
@@ -7,12 +8,18 @@ from tracks.kinds import KINDS
 from tracks.models import Track
 
 
-def run_rules(track: Track) -> RunRules:
+def collection_ids(track: Track) -> str:
+    """The stored file of the ids that a run may use, once the organiser has declared the collection complete."""
+    return track.collection.ids if track.collection and track.collection.complete else ""
+
+
+def run_rules(track: Track, documents: Path | None = None) -> RunRules:
     return RunRules(
         topics=list(track.topics.values_list("name", flat=True)),
         max_depth=track.max_depth,
         missing_topics_fail=track.missing_topics_fail,
         ranked=KINDS[track.kind].ranked,
+        documents=documents,
     )
 
 
