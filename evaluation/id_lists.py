@@ -4,7 +4,7 @@ The ids wait on disk, and are dealt by their hash into heaps that are each small
 """
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -79,14 +79,8 @@ class IdList:
 
     def suggest_rewrite(self, wanted: Collection[str]) -> tuple[IdRewrite, str] | None:
         """A rule that turns the ids that were read into `wanted`, and an id that it changes, if they nearly match."""
-        sample = sorted(wanted)[:: math.ceil(len(wanted) / SAMPLE)]
-        parts = (part["document"] for part in self._read())
-        if self.count > MOST_CANDIDATES:
-            cores = _core(pl.Series(sample)).implode()
-            parts = (ids.filter(_core(ids).is_in(cores)) for ids in parts)
-        candidates: set[str] = set()
-        for ids in parts:
-            candidates.update(ids.head(max(0, MOST_CANDIDATES - len(candidates))))
+        sample = sample_of(wanted)
+        candidates = _resembling(self._read(), self.count, sample)
         if (rule := suggest_rewrite(candidates, sample)) is None:
             return None
         targets = set(sample) - candidates
@@ -96,13 +90,9 @@ class IdList:
         return (pl.read_ipc(part.read_bytes()) for part in self._parts)
 
     def _heaps(self, earlier: Path | None) -> Iterator[pl.DataFrame]:
-        known = pl.scan_parquet(earlier, glob=False) if earlier else None
-        size = known.select(pl.len()).collect().item() if known is not None else 0
-        old = (
-            known.slice(start, IDS_IN_A_HEAP).collect().match_to_schema(COLUMNS, missing_columns="insert")
-            for start in range(0, size, IDS_IN_A_HEAP)
-            if known is not None
-        )
+        size = _size(earlier) if earlier else 0
+        earlier_parts = _slices(earlier, size) if earlier else ()
+        old = (part.match_to_schema(COLUMNS, missing_columns="insert") for part in earlier_parts)
         heaps = [self.folder / f"heap-{at}" for at in range(math.ceil((size + self.count) / IDS_IN_A_HEAP))]
         for part in chain(old, self._read()):
             dealt = part.with_columns(heap=pl.col("document").hash() % len(heaps))
@@ -130,6 +120,35 @@ def among(ids: Path, names: Collection[str]) -> set[str]:
     """Those of `names` that are in a Parquet file of ids."""
     listed, wanted = pl.scan_parquet(ids, glob=False), pl.Series(list(names), dtype=pl.String).implode()
     return set(listed.filter(pl.col("document").is_in(wanted)).collect(engine="streaming")["document"])
+
+
+def resembling(ids: Path, names: Collection[str]) -> set[str]:
+    """The ids of a Parquet file that a few `names` might be other spellings of."""
+    size = _size(ids)
+    return _resembling(_slices(ids, size), size, names)
+
+
+def sample_of(ids: Collection[str], size: int = SAMPLE) -> list[str]:
+    return sorted(ids)[:: math.ceil(len(ids) / size) or 1]
+
+
+def _resembling(parts: Iterable[pl.DataFrame], size: int, names: Collection[str]) -> set[str]:
+    cores = _core(pl.Series(list(names), dtype=pl.String)).implode()
+    found: set[str] = set()
+    for part in parts:
+        ids = part["document"]
+        likely = ids if size <= MOST_CANDIDATES else ids.filter(_core(ids).is_in(cores))
+        found.update(likely.head(MOST_CANDIDATES - len(found)))
+    return found
+
+
+def _size(ids: Path) -> int:
+    return int(pl.scan_parquet(ids, glob=False).select(pl.len()).collect().item())
+
+
+def _slices(ids: Path, size: int) -> Iterator[pl.DataFrame]:
+    for start in range(0, size, IDS_IN_A_HEAP):
+        yield pl.scan_parquet(ids, glob=False).slice(start, IDS_IN_A_HEAP).collect()
 
 
 def _read_lines(text: bytes, columns: dict) -> pl.DataFrame:

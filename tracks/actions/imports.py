@@ -23,10 +23,12 @@ from evaluation.formats.faults import shown
 from evaluation.formats.source import Limits, Source
 from evaluation.ids import IdRewrite
 from evaluation.problems import InputError, Problem
+from evaluation.rows import has_errors
 from tracks import files, jobs
 from tracks.access.documents import require_collection_keeper
 from tracks.access.standing import Standing
 from tracks.actions import audit
+from tracks.actions.qrels import DEFAULT_NAME, check_name
 from tracks.models import Import, Job, Track, User
 from tracks.models.jobs import OPEN_STATES
 from tracks.refusals import Conflict, Refused
@@ -75,7 +77,8 @@ def start_import(who: Standing, kind: str, file: File, *, preview: bool = False,
         record = Import.objects.create(
             track=who.track, kind=kind, created_by=who.user, name=upload.name, sha256=upload.sha256, upload=upload.key
         )
-        return _enqueue(who.user, record, chosen, preview, quick=upload.size <= PROMPT_BYTES)
+        queue = Job.Queue.PROMPT if upload.size <= PROMPT_BYTES else Job.Queue.BULK
+        return _enqueue(who.user, record, chosen, preview, queue)
 
 
 @transaction.atomic
@@ -106,15 +109,16 @@ def import_from_server(
 
     Only the command line calls this, since it reads whatever the server's account can.
     """
-    name = place.name if isinstance(place, Path) else place
+    name = "".join(filter(str.isprintable, place.name if isinstance(place, Path) else place))[-255:]
     with transaction.atomic():
         record = Import.objects.create(
-            track=track, kind=kind, name=shown(name), options=_checked(kind, options), preview=preview
+            track=track, kind=kind, name=name, options=_checked(kind, options), preview=preview
         )
         arguments = {"import_id": record.pk, "path" if isinstance(place, Path) else "dataset": str(place)}
         record.job = jobs.take_on(f"import_{kind}", arguments, track=track)
         record.save(update_fields=["job"])
     jobs.carry_out(jobs.Attempt(record.job, on_progress))
+    Import.objects.filter(pk=record.pk, preview=True).update(discarded=True)
     return Import.objects.select_related("job").get(pk=record.pk)
 
 
@@ -127,6 +131,10 @@ class Reading:
         self.options = Options(**record.options)
         self.summary: dict[str, Any] = {}
         self.problems: list[Problem] = []
+
+    @property
+    def has_errors(self) -> bool:
+        return has_errors(self.problems)
 
     @contextmanager
     def source(self) -> Iterator[Source]:
@@ -158,8 +166,8 @@ class Reading:
         """Call it before writing. It refuses a file with errors, and ends a preview."""
         with self.attempt.holding():
             Import.objects.filter(pk=self.record.pk).update(summary=self.summary)
-        if any(problem.severity == "error" for problem in self.problems):
-            raise InputError(self.problems)
+        if self.has_errors:
+            raise InputError(sorted(self.problems, key=lambda problem: problem.severity))
         self.attempt.job.result.update(self.summary)
         if self.record.preview:
             with self.attempt.finishing(self.problems):
@@ -203,8 +211,11 @@ def _waiting(who: Standing, record: Import) -> Import:
 
 def _checked(kind: str, options: dict[str, Any]) -> dict[str, Any]:
     chosen = {name: value for name, value in options.items() if value}
-    for name in chosen.keys() - OPTIONS[kind]:
-        raise Refused(_("This option does not apply to this kind of file."), name)
+    if strays := chosen.keys() - OPTIONS[kind]:
+        raise Refused(
+            _("The option %(name)s does not apply to this kind of file.") % {"name": min(strays)}, min(strays)
+        )
+    check_name(chosen.get("name", DEFAULT_NAME))
     for which in RULES:
         try:
             Options(**chosen).rule(which)
@@ -213,11 +224,8 @@ def _checked(kind: str, options: dict[str, Any]) -> dict[str, Any]:
     return chosen
 
 
-def _enqueue(user: User, record: Import, options: dict[str, Any], preview: bool, quick: bool | None = None) -> Job:
-    if quick is None:
-        queue = Job.Queue(record.job.queue) if record.job else Job.Queue.BULK
-    else:
-        queue = Job.Queue.PROMPT if quick else Job.Queue.BULK
+def _enqueue(user: User, record: Import, options: dict[str, Any], preview: bool, queue: Job.Queue | None = None) -> Job:
+    queue = queue or Job.Queue(record.job.queue if record.job else Job.Queue.BULK)
     job = jobs.enqueue(f"import_{record.kind}", {"import_id": record.pk}, track=record.track, user=user, queue=queue)
     job.result = {"import": record.pk}
     job.save(update_fields=["result"])
@@ -240,6 +248,6 @@ def _expire_uploads() -> None:
 
 
 def _shortened(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _shortened(text) for name, text in list(value.items())[:20]}
+    if isinstance(value, list | tuple):
+        return [_shortened(item) for item in value[:20]]
     return f"{value[:SHOWN_CHARACTERS]}…" if isinstance(value, str) and len(value) > SHOWN_CHARACTERS else value

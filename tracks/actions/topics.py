@@ -66,7 +66,7 @@ def _import_topics(reading: Reading) -> None:
     fields = sorted({name for topic in topics for name in topic.extra})
     reading.problems += topics.warnings
     reading.found(
-        map(asdict, topics.topics[:FIRST_RECORDS]),
+        ({**asdict(topic), "extra": list(topic.extra.items())} for topic in topics.topics[:FIRST_RECORDS]),
         format=topics.format,
         count=len(topics),
         skipped=topics.skipped,

@@ -6,6 +6,8 @@ from urllib.parse import quote
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from evaluation.id_lists import among
+from tracks import files
 from tracks.models import Collection, Document, DocumentBatch, PoolItem, Track
 
 NAMES_IN_A_QUERY = 5000
@@ -26,14 +28,21 @@ def current_values(collection: Collection, names: Iterable[str], *fields: str) -
 
 def documents_after(collection: Collection, name: str, count: int) -> list[Document]:
     """The next documents with text, by id. Each batch is asked apart, so that its index gives the order."""
-    names: set[str] = set()
-    for batch in current_batches(collection):
-        later = Document.objects.filter(batch=batch, name__gt=name).order_by("name")
-        names.update(later.values_list("name", flat=True)[:count])
-    rows = Document.objects.filter(batch__in=current_batches(collection), name__in=list(names)[:30_000])
-    ordered = list(rows.order_by("name").values_list("name", flat=True).distinct()[:count])
+    ordered: list[str] = []
+    for batch in (batches := current_batches(collection)):
+        later = Document.objects.filter(batch=batch, name__gt=name).order_by("name").values_list("name", flat=True)
+        # The database merges them, since its order of ids need not be Python's.
+        both = Document.objects.filter(batch__in=batches, name__in=[*ordered, *later[:count]]).order_by("name")
+        ordered = list(both.values_list("name", flat=True).distinct()[:count])
     found = current_documents(collection, ordered)
     return [found[name] for name in ordered]
+
+
+def has_id(collection: Collection | None, name: str) -> bool:
+    if collection is None or not collection.ids:
+        return False
+    with files.kept_path(collection.ids) as path:
+        return bool(among(path, [name]))
 
 
 def document_address(collection: Collection | None, name: str, document: Document | None = None) -> str:
