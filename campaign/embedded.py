@@ -1,14 +1,15 @@
-"""Celery workers and the sweeper as threads beside the web server, for a site that is one process."""
+"""Celery workers as threads beside the web server, for a site that is one process."""
 
 import threading
 
 from django.conf import settings
 
 from campaign.celery import app
-from tracks.jobs.sweeper import forget_workers, sweep_until
+from tracks.jobs.sweeper import forget_workers
 from tracks.models import Job
 
 THREADS_FOR_A_QUEUE = 2
+THREADS = THREADS_FOR_A_QUEUE * len(Job.Queue)
 
 
 def start_workers() -> None:
@@ -32,10 +33,6 @@ def start_workers() -> None:
         threading.Thread(target=worker.start, name=f"worker-{queue}", daemon=True).start()
         # The choice of queues is the application's, and a worker reads it as it starts.
         ready.wait(10)
-
-
-def start_sweeper() -> None:
-    threading.Thread(target=sweep_until, args=[threading.Event()], name="sweeper", daemon=True).start()
 
 
 class _Ready(threading.Event):

@@ -6,21 +6,30 @@ random name until it has been checked, so that discarding it cannot take another
 
 import hashlib
 import io
-import shutil
+import logging
 import tempfile
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 from typing import IO, Any
 
 import polars as pl
 from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage, default_storage, storages
+from django.core.files.storage import default_storage
+from django.utils import timezone
 
 from evaluation.formats.source import Limits, Source
+from tracks.outages import StorageAway
+from tracks.storage import site_storage
+
+logger = logging.getLogger(__name__)
+UPLOADS = "uploads"
+HOLDS = "holds"
+LONGEST_HOLD = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,16 @@ class Upload:
     sha256: str
 
 
+class _StoredSource(Source):
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """That the server cannot open its own copy is no fault of the file, and must not get a run rejected."""
+        try:
+            yield
+        except OSError as error:
+            raise StorageAway(str(error)) from error
+
+
 def receive(file: File) -> Upload:
     name = "".join(filter(str.isprintable, Path(file.name or "").name))[-255:]
     upload = Upload(uuid.uuid4().hex, name, file.size, _checksum(file))
@@ -43,8 +62,8 @@ def receive(file: File) -> Upload:
 @contextmanager
 def upload_source(key: str, name: str, encoding: str = "") -> Iterator[Source]:
     """An upload, ready for a reader in `evaluation.formats`, under the site's limits."""
-    with _on_disk(upload_name(key)) as path:
-        yield Source(path, name, encoding or None, Limits(**settings.FILE_LIMITS))
+    with site_storage().on_disk(upload_name(key)) as path:
+        yield _StoredSource(path, name, encoding or None, Limits(**settings.FILE_LIMITS))
 
 
 def keep_upload(key: str) -> str:
@@ -53,7 +72,24 @@ def keep_upload(key: str) -> str:
 
 
 def discard_upload(key: str) -> None:
-    default_storage.delete(upload_name(key))
+    """Remove an upload that nothing names any more. What cannot go now is cleared later, as abandoned."""
+    try:
+        now = timezone.now()
+        if not any(now - since < LONGEST_HOLD for since in site_storage().listing(HOLDS).values()):
+            default_storage.delete(upload_name(key))
+    except StorageAway as error:
+        logger.warning("An upload could not be removed: %s", error)
+
+
+@contextmanager
+def holding_uploads() -> Iterator[None]:
+    """No upload is removed meanwhile, so a backup finds each one that its snapshot of the database names."""
+    hold = default_storage.save(f"{HOLDS}/{uuid.uuid4().hex}", io.BytesIO())
+    try:
+        yield
+    finally:
+        with suppress(StorageAway):
+            default_storage.delete(hold)
 
 
 def keep(content: "bytes | IO[bytes] | File") -> str:
@@ -80,7 +116,7 @@ def open_kept(sha256: str) -> File:
 
 @contextmanager
 def kept_path(sha256: str) -> Iterator[Path]:
-    with _on_disk(kept_name(sha256)) as path:
+    with site_storage().on_disk(kept_name(sha256)) as path:
         yield path
 
 
@@ -94,7 +130,7 @@ def kept_name(sha256: str) -> str:
 
 
 def upload_name(key: str) -> str:
-    return f"uploads/{key}"
+    return f"{UPLOADS}/{key}"
 
 
 def _checksum(file: File) -> str:
@@ -103,16 +139,3 @@ def _checksum(file: File) -> str:
         digest.update(chunk)
     file.seek(0)
     return digest.hexdigest()
-
-
-@contextmanager
-def _on_disk(name: str) -> Iterator[Path]:
-    storage = storages["default"]
-    if isinstance(storage, FileSystemStorage):
-        yield Path(storage.path(name))
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "file"
-        with storage.open(name) as remote, path.open("wb") as local:
-            shutil.copyfileobj(remote, local, 1 << 20)
-        yield path

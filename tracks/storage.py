@@ -1,45 +1,115 @@
-"""Local storage that survives a power cut. Django's own does not fsync, and renames a file on a clash."""
+"""What Runpool needs of a storage beyond Django's interface, and a folder that survives a power cut.
+
+Django's own folder does not fsync, renames a file on a clash, and says that a file does not exist when the disk is
+away. Here, every fault but a missing file is `StorageAway`.
+"""
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import cast
 
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage
+from django.core.files.storage import FileSystemStorage, Storage, storages
+
+from tracks.outages import StorageAway
+
+PARTIAL = "partial"
+"""The folder in which a file is written until it is whole."""
 
 
-class DurableStorage(FileSystemStorage):
+class SiteStorage(Storage):
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
         """A name is a checksum or is random, so a file that is there already has the same bytes."""
         return name
 
+    def on_disk(self, name: str) -> AbstractContextManager[Path]:
+        """A local path with the file's bytes, to read until the block ends."""
+        raise NotImplementedError
+
+    def listing(self, folder: str) -> dict[str, datetime]:
+        """When each file directly in the folder was written, by its name there."""
+        raise NotImplementedError
+
+
+def site_storage() -> SiteStorage:
+    return cast(SiteStorage, storages["default"])
+
+
+class DurableStorage(SiteStorage, FileSystemStorage):
+    @contextmanager
+    def on_disk(self, name: str) -> Iterator[Path]:
+        path = Path(self.path(name))
+        with _reading():
+            path.stat()
+        yield path
+
+    def listing(self, folder: str) -> dict[str, datetime]:
+        found = {}
+        with suppress(FileNotFoundError), _reading():
+            for path in Path(self.path(folder)).iterdir():
+                with suppress(FileNotFoundError):
+                    found[path.name] = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+        return found
+
+    def exists(self, name: str) -> bool:
+        with suppress(FileNotFoundError), self.on_disk(name):
+            return True
+        return False
+
+    def delete(self, name: str) -> None:
+        with _reading():
+            super().delete(name)
+
+    def _open(self, name: str, mode: str = "rb") -> File:
+        with _reading():
+            return File(Path(self.path(name)).open(mode))
+
     def _save(self, name: str, content: File) -> str:
-        target = Path(self.path(name))
-        _make_folder(target.parent)
-        handle, partial = tempfile.mkstemp(dir=target.parent, prefix=".partial-")
+        target, scratch = Path(self.path(name)), Path(self.path(PARTIAL))
         try:
-            with os.fdopen(handle, "wb") as out:
-                out.writelines(content.chunks(1 << 20))
-                out.flush()
-                os.fsync(out.fileno())
-            Path(partial).replace(target)
-        finally:
-            Path(partial).unlink(missing_ok=True)
-        _sync_folder(target.parent)
+            _make_folder(target.parent)
+            _make_folder(scratch)
+            handle, partial = tempfile.mkstemp(dir=scratch)
+            try:
+                with os.fdopen(handle, "wb") as out:
+                    out.writelines(content.chunks(1 << 20))
+                    out.flush()
+                    os.fsync(out.fileno())
+                Path(partial).replace(target)
+            finally:
+                Path(partial).unlink(missing_ok=True)
+            sync_folder(target.parent)
+        except OSError as error:
+            raise StorageAway(str(error)) from error
         return name
 
 
-def _make_folder(folder: Path) -> None:
-    if not folder.is_dir():
-        _make_folder(folder.parent)
-        folder.mkdir(exist_ok=True)
-        _sync_folder(folder.parent)
-
-
-def _sync_folder(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
+    """A new name is on the disk only once its folder has been flushed too."""
     if os.name == "posix":  # Windows cannot open a folder.
         handle = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(handle)
         finally:
             os.close(handle)
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        sync_folder(folder.parent)
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise
+    except OSError as error:
+        raise StorageAway(str(error)) from error

@@ -9,7 +9,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError, connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import Expression, F, QuerySet
 from django.db.models.functions import Now
 from django.utils import translation
@@ -17,7 +17,9 @@ from django.utils import translation
 from evaluation.problems import InputError, Problem
 from tracks.jobs import endings
 from tracks.jobs.queue import HANDLERS
+from tracks.jobs.workers import process_name
 from tracks.models import Job
+from tracks.outages import is_outage
 from tracks.refusals import Refused
 
 logger = logging.getLogger(__name__)
@@ -69,12 +71,16 @@ def perform(job_id: int) -> None:
     job = Job.objects.select_related("track", "user").filter(pk=job_id, state=Job.State.QUEUED).first()
     if job is None or not _claim(job):
         return
-    attempt = Attempt(job)
+    attempt, started = Attempt(job), time.monotonic()
+    facts = {"job": job.pk, "kind": job.kind, "attempt": job.attempt}
     try:
         with _renewing(attempt), translation.override((job.user and job.user.language) or settings.LANGUAGE_CODE):
             _work(attempt)
     except Superseded:
-        logger.warning("Job %s passed to another worker; attempt %s is dropped.", job.pk, job.attempt)
+        logger.warning("Job %s passed to another worker; this attempt is dropped.", job.pk, extra={"facts": facts})
+    else:
+        facts |= {"state": job.state, "seconds": round(time.monotonic() - started, 3)}
+        logger.info("job", extra={"facts": facts})
 
 
 def _work(attempt: Attempt) -> None:
@@ -92,16 +98,23 @@ def _work(attempt: Attempt) -> None:
     except Refused as refusal:
         with attempt.holding():
             endings.fail(job, [Problem("refused", "%(reason)s", {"reason": str(refusal)})])
-    except Exception:
-        logger.exception("Job %s (%s) broke down in attempt %s.", job.pk, job.kind, job.attempt)
+    except Exception as error:
+        if outage := is_outage(error):
+            logger.warning("Job %s (%s) waits for a service to return: %r", job.pk, job.kind, error)
+        else:
+            logger.exception("Job %s (%s) broke down in attempt %s.", job.pk, job.kind, job.attempt)
         if not attempt.finished:
+            if not connection.in_atomic_block:
+                connection.close()  # It may be the connection that broke.
             with attempt.holding():
-                endings.try_again_or_fail(job)
+                (endings.postpone if outage else endings.try_again_or_fail)(job)
 
 
 def _claim(job: Job) -> bool:
     waiting = Job.objects.filter(pk=job.pk, state=Job.State.QUEUED, attempt=job.attempt)
-    claimed = waiting.update(state=Job.State.RUNNING, attempt=F("attempt") + 1, lease_until=_lease())
+    claimed = waiting.update(
+        state=Job.State.RUNNING, attempt=F("attempt") + 1, lease_until=_lease(), worker=process_name()
+    )
     job.state, job.attempt = Job.State.RUNNING, job.attempt + 1
     return bool(claimed)
 
@@ -119,7 +132,7 @@ def _renewing(attempt: Attempt) -> Iterator[None]:
         while not over.wait(settings.JOB_LEASE_SECONDS / 3):
             try:
                 attempt._ours().update(lease_until=_lease())
-            except DatabaseError:
+            except Error:
                 logger.warning("Could not renew the lease of job %s.", attempt.job.pk)
             finally:
                 connection.close()

@@ -1,12 +1,14 @@
 """How a job ends. Each function runs in a transaction that holds the job's row."""
 
 from collections.abc import Iterable
+from typing import Any
 
-from django.db.models import Count, Q
+from django.conf import settings
+from django.db.models import Count, F, Q
 from django.db.models.functions import Now
 
 from evaluation.problems import Problem, gettext_noop
-from tracks.jobs.queue import HANDLERS
+from tracks.jobs.queue import HANDLERS, announce
 from tracks.models import Job
 from tracks.models.jobs import OPEN_STATES
 
@@ -14,6 +16,16 @@ BROKE_DOWN = Problem(
     "job_failed",
     gettext_noop("The server could not finish this work. Nothing is wrong with your request: try it again."),
 )
+OUT_OF_TIME = Problem(
+    "job_out_of_time",
+    gettext_noop("This work took longer than the server allows. Try it again, or ask the site's operator for more time."),
+)
+OUT_OF_MEMORY = Problem(
+    "job_out_of_memory",
+    gettext_noop("This work needed more memory than the server allows. Ask the site's operator for more, and try again."),
+)
+MOST_POSTPONEMENTS = 120
+"""Each lasts a lease, so by default a job outlasts an outage of an hour."""
 
 
 def settle(job: Job) -> None:
@@ -41,7 +53,52 @@ def try_again_or_fail(job: Job) -> None:
     if job.attempt >= job.last_attempt:
         fail(job, [BROKE_DOWN])
     else:
-        Job.objects.filter(pk=job.pk).update(state=Job.State.QUEUED, lease_until=None, republished_at=None, progress=0)
+        _queue_again(job, republished_at=None)
+
+
+def postpone(job: Job) -> None:
+    """The database or the storage is away, which uses up no attempt. The sweeper offers the job again in a while."""
+    if job.postponed >= MOST_POSTPONEMENTS:
+        fail(job, [BROKE_DOWN])
+    else:
+        _queue_again(job, republished_at=Now(), postponed=F("postponed") + 1, last_attempt=F("last_attempt") + 1)
+
+
+def hand_back(job: Job) -> None:
+    """Its worker was told to stop, which uses up no attempt either."""
+    _queue_again(job, republished_at=None, last_attempt=F("last_attempt") + 1)
+
+
+def retry(job: Job) -> None:
+    """Start a failed job afresh. Of a parent's work, only that of its failed children is done again."""
+    _restart(job)
+    parent_id = job.parent_id
+    while parent_id:
+        parent = Job.objects.select_for_update(no_key=True).get(pk=parent_id)
+        if parent.state == Job.State.FAILED:
+            _await_children(parent)
+        parent_id = parent.parent_id
+
+
+def _restart(job: Job) -> None:
+    failed = job.children.select_for_update(no_key=True).filter(state=Job.State.FAILED).order_by("pk")
+    if children := list(failed):
+        for child in children:
+            _restart(child)
+        _await_children(job)
+        return
+    fresh = {"problems": [], "finished_at": None, "postponed": 0, "queued_at": Now(), "republished_at": None}
+    _queue_again(job, last_attempt=F("attempt") + settings.JOB_ATTEMPTS, **fresh)
+    announce(job)
+
+
+def _await_children(job: Job) -> None:
+    Job.objects.filter(pk=job.pk).update(state=Job.State.RUNNING, problems=[], finished_at=None)
+
+
+def _queue_again(job: Job, **changes: Any) -> None:
+    job.state = Job.State.QUEUED
+    Job.objects.filter(pk=job.pk).update(state=job.state, lease_until=None, progress=0, **changes)
 
 
 def _end(job: Job, state: Job.State) -> None:

@@ -1,5 +1,8 @@
 """Naming the kinds of job, and putting one in the queue."""
 
+import logging
+import math
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,6 +16,9 @@ from tracks.models import Job, Track, User
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
+logger = logging.getLogger(__name__)
+SECONDS_TO_SPARE_THE_BROKER = 5
+_broker_failed_at = -math.inf
 TASK_NAME = "runpool.perform_job"
 Work = TypeVar("Work", bound=Callable[..., None])
 
@@ -62,14 +68,36 @@ def enqueue(
         queue=queue,
         last_attempt=settings.JOB_ATTEMPTS,
     )
-
-    def announce() -> None:
-        publish(job.pk, job.queue)
-
-    # Robust, because a dead broker must not fail the request: the sweeper publishes the job later.
-    transaction.on_commit(announce, robust=True)
+    announce(job)
     return job
+
+
+def announce(job: Job) -> None:
+    """Tell the workers, once the transaction has committed. If the broker is away, the sweeper does it later."""
+
+    def send() -> None:
+        global _broker_failed_at
+        # Or each of a request's jobs would wait out the time-out of a broker that does not answer.
+        if time.monotonic() - _broker_failed_at < SECONDS_TO_SPARE_THE_BROKER:
+            return
+        try:
+            publish(job.pk, job.queue)
+        except Exception as error:
+            _broker_failed_at = time.monotonic()
+            logger.warning("The broker is away, so job %s is left to the sweeper: %r", job.pk, error)
+
+    transaction.on_commit(send)
 
 
 def publish(job_id: int, queue: str) -> None:
     current_app.send_task(TASK_NAME, args=[job_id], queue=queue, retry=False, ignore_result=True)
+
+
+def messages_waiting() -> dict[str, int]:
+    """How many messages the broker holds in each queue."""
+    with current_app.connection_for_write() as broker:
+        return {queue: broker.default_channel.queue_declare(queue).message_count for queue in Job.Queue.values}
+
+
+def label(kind: str) -> "StrOrPromise":
+    return HANDLERS[kind].label if kind in HANDLERS else kind

@@ -3,6 +3,8 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
 OPEN_STATES = ("queued", "running")
+SERVER_FAULTS = ("job_failed", "job_out_of_time", "job_out_of_memory")
+"""The codes of the problems after which the same job may yet succeed."""
 
 
 class Job(models.Model):
@@ -29,8 +31,11 @@ class Job(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     attempt = models.PositiveIntegerField(default=0)
     last_attempt = models.PositiveIntegerField(help_text="The attempt after which it fails for good.")
+    postponed = models.PositiveIntegerField(default=0, help_text="How often it has waited for a service to return.")
+    worker = models.CharField(max_length=300, blank=True, help_text="The process that made the latest attempt.")
     lease_until = models.DateTimeField(null=True, help_text="Null while running: it only waits for its children.")
     created_at = models.DateTimeField(db_default=Now())
+    queued_at = models.DateTimeField(db_default=Now(), help_text="When it was made, or last retried by hand.")
     republished_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
 
@@ -44,3 +49,15 @@ class Job(models.Model):
     @property
     def is_open(self) -> bool:
         return self.state in OPEN_STATES
+
+    @property
+    def can_be_retried(self) -> bool:
+        return self.state == self.State.FAILED and any(problem["code"] in SERVER_FAULTS for problem in self.problems)
+
+
+class Worker(models.Model):
+    """A running `runpool worker` or `runpool serve`, which reports in every few seconds."""
+
+    name = models.CharField(max_length=300, unique=True)
+    processes = models.PositiveIntegerField()
+    seen_at = models.DateTimeField()

@@ -1,0 +1,41 @@
+"""The web server, embedded and in production.
+
+waitress takes a request in whole before it gives it a thread, so teams on slow lines hold up nobody.
+"""
+
+import signal
+import socket
+from typing import Any
+
+import waitress
+from django.conf import settings
+
+THREADS = 8
+
+
+def create(listener: socket.socket) -> Any:
+    """A server whose `run` returns on SIGTERM, once the requests in hand are answered."""
+    from campaign.wsgi import application
+
+    proxied = {
+        "trusted_proxy": "*",  # Only the proxy can reach the listener.
+        "trusted_proxy_count": settings.PROXIES,
+        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
+    }
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    return waitress.create_server(
+        application,
+        sockets=[listener],
+        threads=THREADS,
+        ident="",
+        max_request_body_size=settings.UPLOAD_MB << 20,
+        recv_bytes=1 << 20,  # Each read waits its turn for the interpreter, and the default is 8 KiB.
+        connection_limit=400,  # Each may hold two files, and a process is commonly allowed 1,024.
+        asyncore_use_poll=True,
+        channel_timeout=300,  # Longer than proxies keep an idle connection, so that none is closed as they reuse it.
+        **proxied if settings.HTTPS else {},
+    )
+
+
+def serve(listener: socket.socket) -> None:
+    create(listener).run()
