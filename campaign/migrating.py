@@ -1,6 +1,6 @@
 """Bringing the database up to date as a process starts. Several may start at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
@@ -9,15 +9,23 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from tracks.refusals import Refused
+
 ADVISORY_LOCK = int.from_bytes(b"runpool")
 
 
 def migrate() -> None:
     with _one_at_a_time():
         executor = MigrationExecutor(connection)
+        refuse_later_version(executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys())
         behind = executor.migration_plan(executor.loader.graph.leaf_nodes())
         if behind or settings.CACHES["default"]["LOCATION"] not in connection.introspection.table_names():
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def refuse_later_version(unknown_migrations: Iterable[tuple[str, str]]) -> None:
+    if any(app == "tracks" for app, _ in unknown_migrations):
+        raise Refused("This data was stored by a later version of Runpool. Install that version, or a later one.")
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
@@ -18,7 +18,7 @@ from evaluation.problems import InputError, Problem
 from tracks.jobs import endings
 from tracks.jobs.queue import HANDLERS
 from tracks.jobs.workers import process_name
-from tracks.models import Job
+from tracks.models import Job, Track
 from tracks.outages import is_outage
 from tracks.refusals import Refused
 
@@ -31,13 +31,15 @@ class Superseded(Exception):
 
 
 class Attempt:
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    def __init__(self, job: Job, on_progress: Callable[[float], None] | None = None) -> None:
+        self.job, self._on_progress = job, on_progress
         self.finished = False
         self._reported = time.monotonic()
 
     def progress(self, share: float) -> None:
         """Say how far the work is, from 0 to 1. It is cheap to call often."""
+        if self._on_progress:
+            self._on_progress(share)
         if time.monotonic() - self._reported >= SECONDS_BETWEEN_REPORTS:
             self._reported = time.monotonic()
             if not self._ours().update(progress=share):
@@ -69,9 +71,26 @@ class Attempt:
 def perform(job_id: int) -> None:
     """Do the job, unless it is taken or over: a message may arrive twice."""
     job = Job.objects.select_related("track", "user").filter(pk=job_id, state=Job.State.QUEUED).first()
-    if job is None or not _claim(job):
-        return
-    attempt, started = Attempt(job), time.monotonic()
+    if job is not None and _claim(job):
+        carry_out(Attempt(job))
+
+
+def take_on(kind: str, arguments: dict[str, Any], *, track: Track | None) -> Job:
+    """A job that this process is about to `carry_out`. No worker could, so it is never queued and has one attempt."""
+    return Job.objects.create(
+        kind=kind,
+        arguments=arguments,
+        track=track,
+        state=Job.State.RUNNING,
+        attempt=1,
+        last_attempt=1,
+        lease_until=_lease(),
+        worker=process_name(),
+    )
+
+
+def carry_out(attempt: Attempt) -> None:
+    job, started = attempt.job, time.monotonic()
     facts = {"job": job.pk, "kind": job.kind, "attempt": job.attempt}
     try:
         with _renewing(attempt), translation.override((job.user and job.user.language) or settings.LANGUAGE_CODE):

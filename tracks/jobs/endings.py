@@ -58,7 +58,7 @@ def try_again_or_fail(job: Job) -> None:
 
 def postpone(job: Job) -> None:
     """The database or the storage is away, which uses up no attempt. The sweeper offers the job again in a while."""
-    if job.postponed >= MOST_POSTPONEMENTS:
+    if job.postponed >= MOST_POSTPONEMENTS or not job.queue:
         fail(job, [BROKE_DOWN])
     else:
         _queue_again(job, republished_at=Now(), postponed=F("postponed") + 1, last_attempt=F("last_attempt") + 1)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from datetime import timedelta
 
 from django.core.management import call_command
@@ -9,15 +10,24 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from tracks import files
-from tracks.models import Job, RunFile, Worker
+from tracks.models import Import, Job, RunFile, Worker
 from tracks.storage import PARTIAL, site_storage
 
 UPLOADS_WAIT = timedelta(days=7)
 JOBS_STAY = timedelta(days=30)
 JOBS_AT_ONCE = 500
+CHORES: list[Callable[[], None]] = []
+
+
+def chore(work: Callable[[], None]) -> Callable[[], None]:
+    """Register more clearing, which is done about once an hour."""
+    CHORES.append(work)
+    return work
 
 
 def tidy() -> None:
+    for work in CHORES:
+        work()
     _clear_jobs()
     _clear_files()
     Worker.objects.filter(seen_at__lt=timezone.now() - timedelta(days=1)).delete()
@@ -31,7 +41,7 @@ def _clear_jobs() -> None:
         if relation.auto_created and relation.related_model and relation.remote_field:
             referring = relation.related_model._base_manager.filter(**{relation.remote_field.name: OuterRef("pk")})
             old = old.exclude(Exists(referring))
-    while job_ids := [job.pk for job in old.only("state", "problems").iterator() if not job.can_be_retried]:
+    while job_ids := [job.pk for job in old.only("state", "queue", "problems").iterator() if not job.can_be_retried]:
         for start in range(0, len(job_ids), JOBS_AT_ONCE):
             old.filter(pk__in=job_ids[start : start + JOBS_AT_ONCE]).delete()
 
@@ -48,8 +58,9 @@ def _clear_files() -> None:
 
 
 def _awaited_uploads() -> set[str]:
-    """Those of runs with no verdict, and those named anywhere in a job that may still run."""
+    """Those of runs with no verdict, of imports not yet confirmed, and those named in a job that may still run."""
     keys = set(RunFile.objects.exclude(upload="").values_list("upload", flat=True))
+    keys.update(Import.objects.exclude(upload="").values_list("upload", flat=True))
     for job in Job.objects.exclude(state=Job.State.DONE).iterator():
         if job.is_open or job.can_be_retried:
             keys.update(re.findall("[0-9a-f]{32}", json.dumps(job.arguments)))

@@ -23,7 +23,7 @@ class Job(models.Model):
 
     kind = models.CharField(max_length=50)
     arguments = models.JSONField(default=dict)
-    queue = models.CharField(max_length=10, choices=Queue)
+    queue = models.CharField(max_length=10, choices=Queue, blank=True, help_text="Blank if a command does it itself.")
     track = models.ForeignKey("Track", models.PROTECT, null=True, related_name="jobs")
     user = models.ForeignKey("User", models.PROTECT, null=True, related_name="+")
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="children")
@@ -52,7 +52,8 @@ class Job(models.Model):
 
     @property
     def can_be_retried(self) -> bool:
-        return self.state == self.State.FAILED and any(problem["code"] in SERVER_FAULTS for problem in self.problems)
+        servers_fault = any(problem["code"] in SERVER_FAULTS for problem in self.problems)
+        return self.state == self.State.FAILED and servers_fault and bool(self.queue)
 
 
 class Worker(models.Model):
