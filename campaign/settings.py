@@ -1,11 +1,13 @@
 """Settings come from the environment. With none, the site is embedded: SQLite and files in one folder."""
 
+import os
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
 
 from campaign import data_folder
 
@@ -16,11 +18,18 @@ DATA = Path(env.str("RUNPOOL_DATA", data_folder.DEFAULT)).resolve()
 # The site and its address
 
 DEBUG = env.bool("RUNPOOL_DEBUG", False)
-SECRET_KEY = env.str("SECRET_KEY", "") or data_folder.secret_key(DATA)
+# Read directly, since `env` takes a value that starts with $ for the name of another variable.
+SECRET_KEY = os.environ.get("SECRET_KEY") or data_folder.secret_key(DATA)
 SITE_URL = env.str("RUNPOOL_URL", "http://127.0.0.1:8000").rstrip("/")
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(SITE_URL).hostname or ""]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+HTTPS = SITE_URL.startswith("https:")
+PROXIES = env.int("RUNPOOL_PROXIES", 1)
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+# Browsers' preload lists ask for a year, so a site can get onto them only if its operator raises this.
+SECURE_HSTS_SECONDS = env.int("RUNPOOL_HSTS_DAYS", 180) * 86400 if HTTPS else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
@@ -51,6 +60,7 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
+    "campaign.logs.log_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -72,6 +82,7 @@ WSGI_APPLICATION = "campaign.wsgi.application"
 
 # Database and files
 
+JOB_LEASE_SECONDS = env.float("RUNPOOL_JOB_LEASE_SECONDS", 30)
 DATABASES: dict[str, Any] = {
     "default": env.db_url("DATABASE_URL")
     if env.str("DATABASE_URL", "")
@@ -85,29 +96,65 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 60,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}}
-STORAGES = {
+else:
+    DATABASES["default"]["OPTIONS"] = {
+        "connect_timeout": 5,
+        # Or a server that vanishes without closing its connections holds them for two hours.
+        "keepalives_idle": 10,
+        "keepalives_interval": 5,
+        "tcp_user_timeout": 30_000,
+        # A process that freezes in a transaction would hold its track's lock, and so everybody else, for ever.
+        "options": f"-c idle_in_transaction_session_timeout={round(2000 * JOB_LEASE_SECONDS)}",
+        **DATABASES["default"].get("OPTIONS", {}),
+    }
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},  # Past the default of 300, a third of the rate limits are forgotten.
+    }
+}
+STORAGES: dict[str, Any] = {
     "default": {"BACKEND": "tracks.storage.DurableStorage", "OPTIONS": {"location": DATA / "files"}},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+S3_BUCKET = env.str("RUNPOOL_S3_BUCKET", "")
+if S3_BUCKET:
+    STORAGES["default"] = {
+        "BACKEND": "tracks.bucket_storage.BucketStorage",
+        "OPTIONS": {
+            "bucket_name": S3_BUCKET,
+            "endpoint_url": env.str("RUNPOOL_S3_URL", "") or None,
+            "region_name": env.str("RUNPOOL_S3_REGION", "us-east-1"),
+            "access_key": os.environ.get("RUNPOOL_S3_ACCESS_KEY"),
+            "secret_key": os.environ.get("RUNPOOL_S3_SECRET_KEY"),
+        },
+    }
+    if not (os.environ.get("RUNPOOL_S3_ACCESS_KEY") and os.environ.get("RUNPOOL_S3_SECRET_KEY")):
+        raise ImproperlyConfigured("RUNPOOL_S3_BUCKET needs RUNPOOL_S3_ACCESS_KEY and RUNPOOL_S3_SECRET_KEY.")
+UPLOAD_BYTES = env.int("RUNPOOL_LIMIT_UPLOAD_BYTES", 4 << 30)
 FILE_LIMITS: dict[str, int] = {}
 """Overrides of `evaluation.formats.source.Limits`."""
 
 # Jobs
 
 REDIS_URL = env.str("REDIS_URL", "")
-JOB_LEASE_SECONDS = env.float("RUNPOOL_JOB_LEASE_SECONDS", 30)
 JOB_ATTEMPTS = 3
-CELERY_BROKER_URL = REDIS_URL or "memory://"
+JOB_SECONDS = {
+    "prompt": env.float("RUNPOOL_PROMPT_JOB_SECONDS", 15 * 60),
+    "bulk": env.float("RUNPOOL_BULK_JOB_SECONDS", 6 * 3600),
+}
+JOB_MEMORY_MB = env.int("RUNPOOL_JOB_MEMORY_MB", 4096)
+CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
-    {"socket_connect_timeout": 2, "max_retries": 0} if REDIS_URL else {"polling_interval": 0.02}
+    # With no time-out, a request waits for ever on a Redis that has vanished without closing the connection.
+    {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0} if REDIS_URL else {"polling_interval": 0.02}
 )
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_QUEUES = {"prompt": {"routing_key": "prompt"}, "bulk": {"routing_key": "bulk"}}
 CELERY_TASK_DEFAULT_QUEUE = "bulk"
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_WORKER_POOL_START_METHOD = "spawn"  # polars hangs in a forked child once the parent has run a query.
 
 # Accounts
 
@@ -189,12 +236,19 @@ SPECTACULAR_SETTINGS = {
     "AUTHENTICATION_WHITELIST": ["campaign.api.authentication.BearerToken"],
 }
 
+# Logs
+
+LOG_FORMATTER = "campaign.logs.Json" if env.str("RUNPOOL_LOG_FORMAT", "text") == "json" else "campaign.logs.Plain"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "filters": {"secrets": {"()": "campaign.log_filters.HideLinkSecrets"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["secrets"]}},
+    "formatters": {"lines": {"()": LOG_FORMATTER}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "lines"}},
+    # Libraries stay at WARNING whatever is asked for: below it, they log headers and signed addresses.
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {
+        **{name: {"level": env.str("RUNPOOL_LOG_LEVEL", "WARNING").upper()} for name in ("campaign", "tracks")},
+        "django": {"handlers": [], "level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
 }

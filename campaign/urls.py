@@ -14,4 +14,5 @@ def _patterns_in(package: ModuleType) -> list[URLPattern | URLResolver]:
     return [pattern for name in names for pattern in getattr(importlib.import_module(name), "urlpatterns", [])]
 
 
+handler500 = "campaign.web.failures.server_error"
 urlpatterns = [*_patterns_in(web), path("api/v1/", include((_patterns_in(api), "api")))]

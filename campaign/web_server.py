@@ -28,7 +28,7 @@ def create(listener: socket.socket) -> Any:
         sockets=[listener],
         threads=THREADS,
         ident="",
-        max_request_body_size=settings.UPLOAD_MB << 20,
+        max_request_body_size=settings.UPLOAD_BYTES,
         recv_bytes=1 << 20,  # Each read waits its turn for the interpreter, and the default is 8 KiB.
         connection_limit=400,  # Each may hold two files, and a process is commonly allowed 1,024.
         asyncore_use_poll=True,

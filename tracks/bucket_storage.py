@@ -50,7 +50,9 @@ class BucketStorage(SiteStorage, S3Storage):
     def listing(self, folder: str) -> dict[str, datetime]:
         prefix = self._normalize_name(f"{folder}/")
         with _reaching():  # The collection follows the pages, of 1,000 objects each.
-            return {one.key.removeprefix(prefix): one.last_modified for one in self.bucket.objects.filter(Prefix=prefix)}
+            return {
+                one.key.removeprefix(prefix): one.last_modified for one in self.bucket.objects.filter(Prefix=prefix)
+            }
 
     def exists(self, name: str) -> bool:
         with _reaching():

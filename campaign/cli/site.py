@@ -1,7 +1,7 @@
 """Opening a site from the command line. Django is loaded here, and only by the commands that need it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,24 +19,52 @@ class Refusal(click.ClickException):
     exit_code = 2
 
 
+def as_service() -> None:
+    """For a process whose log is read by programs."""
+    os.environ.setdefault("RUNPOOL_LOG_FORMAT", "json")
+    os.environ.setdefault("RUNPOOL_LOG_LEVEL", "INFO")
+
+
+def refuse_to_start(faults: Iterable[str]) -> None:
+    if found := list(faults):
+        raise Refusal("\n- ".join(["Runpool does not start with these settings.", *found]))
+
+
 @contextmanager
-def opened_site(data: Path | None) -> Iterator[None]:
+def opened_site(data: Path | None, *, production: bool = False, migrating: bool = True) -> Iterator[None]:
     """Set Django up on the folder, bring its database up to date, and report what an action refuses."""
     if data:
         os.environ["RUNPOOL_DATA"] = str(data)
     os.environ["DJANGO_SETTINGS_MODULE"] = "campaign.settings"
 
     import django
+    from django.core.exceptions import ImproperlyConfigured
 
-    django.setup()
+    try:
+        django.setup()
+    except (ImproperlyConfigured, ValueError, OSError) as error:
+        raise Refusal(f"The settings in the environment cannot be used: {error}") from error
 
+    from campaign.logs import without_secrets
     from campaign.migrating import migrate
+    from campaign.production import safety
+    from tracks.outages import StorageAway, is_outage
     from tracks.refusals import Hidden, Refused
 
-    migrate()
     try:
+        if production:
+            refuse_to_start(safety.production_faults())
+        if migrating:
+            migrate()
+        if production:
+            refuse_to_start(safety.service_faults())
         yield
     except Refused as refusal:
         raise Refusal(f"{refusal.field}: {refusal}" if refusal.field else str(refusal)) from refusal
     except Hidden as hidden:
         raise Refusal("There is no such campaign or track, or this account may not see it.") from hidden
+    except Exception as error:
+        if not is_outage(error):
+            raise
+        service = "storage" if isinstance(error, StorageAway | OSError) else "database"
+        raise click.ClickException(without_secrets(f"The {service} cannot be used: {error}")) from error

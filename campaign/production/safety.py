@@ -29,7 +29,10 @@ def exposure_faults() -> Iterator[str]:
         yield "RUNPOOL_URL must be the site's https address, with no path, such as https://runpool.example.org."
     if settings.DEBUG:
         yield "RUNPOOL_DEBUG would show the site's insides to every visitor. Unset it."
-    if any(message.id == "security.W009" for message in checks.run_checks(tags=["security"], include_deployment_checks=True)):
+    if any(
+        message.id == "security.W009"
+        for message in checks.run_checks(tags=["security"], include_deployment_checks=True)
+    ):
         yield "SECRET_KEY must be 50 or more random characters. `openssl rand -hex 32` makes one."
     mail = urlsplit(os.environ.get("EMAIL_URL", ""))
     if mail.scheme in ("consolemail", "filemail"):

@@ -25,6 +25,7 @@ def test_workers_give_verdicts(either_site):
     api = either_site.api("organiser@example.org", organiser=True)
     api.do("campaigns/", json={"slug": "forest", "title": "Forest"})
     api.do("tracks/", json={"campaign": "forest", "slug": "trees", "title": "Trees", "measures": ["AP"]})
+    api.do("tracks/trees/topics/", files={"file": ("topics.tsv", b"7\tPale bark\n")})
     run = api.do("tracks/trees/runs/", data={"name": "broken", "team": "Larks"}, files={"file": b"7 Q0 ash 1 x t\n"})
     verdict = api.wait(f"runs/{run['id']}/", "checking")
     assert verdict["state"] == "rejected"

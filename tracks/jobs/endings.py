@@ -18,11 +18,15 @@ BROKE_DOWN = Problem(
 )
 OUT_OF_TIME = Problem(
     "job_out_of_time",
-    gettext_noop("This work took longer than the server allows. Try it again, or ask the site's operator for more time."),
+    gettext_noop(
+        "This work took longer than the server allows. Try it again, or ask the site's operator for more time."
+    ),
 )
 OUT_OF_MEMORY = Problem(
     "job_out_of_memory",
-    gettext_noop("This work needed more memory than the server allows. Ask the site's operator for more, and try again."),
+    gettext_noop(
+        "This work needed more memory than the server allows. Ask the site's operator for more, and try again."
+    ),
 )
 MOST_POSTPONEMENTS = 120
 """Each lasts a lease, so by default a job outlasts an outage of an hour."""

@@ -10,7 +10,8 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from tracks import files
-from tracks.models import Import, Job, RunFile, Worker
+from tracks.models import Import, Job, RunFile
+from tracks.models.jobs import Worker
 from tracks.storage import PARTIAL, site_storage
 
 UPLOADS_WAIT = timedelta(days=7)

@@ -16,7 +16,8 @@ from tracks.jobs import endings
 from tracks.jobs.housekeeping import tidy
 from tracks.jobs.queue import messages_waiting, publish
 from tracks.jobs.workers import report_in
-from tracks.models import Job, Worker
+from tracks.models import Job
+from tracks.models.jobs import Worker
 
 logger = logging.getLogger(__name__)
 SECONDS_BETWEEN_SWEEPS = 1

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from django.db import transaction
 from django.db.models.functions import Now
 
-from tracks.models import Job, Worker
+from tracks.models import Job
+from tracks.models.jobs import Worker
 
 
 def process_name(pid: int | None = None) -> str:

@@ -83,6 +83,15 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Worker',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=300, unique=True)),
+                ('processes', models.PositiveIntegerField()),
+                ('seen_at', models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
             name='Assessor',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -121,12 +130,15 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('kind', models.CharField(max_length=50)),
                 ('arguments', models.JSONField(default=dict)),
-                ('queue', models.CharField(choices=[('prompt', 'Prompt'), ('bulk', 'Bulk')], max_length=10)),
+                ('queue', models.CharField(blank=True, choices=[('prompt', 'Prompt'), ('bulk', 'Bulk')], help_text='Blank if a command does it itself.', max_length=10)),
                 ('state', models.CharField(choices=[('queued', 'Waiting'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='queued', max_length=10)),
                 ('attempt', models.PositiveIntegerField(default=0)),
                 ('last_attempt', models.PositiveIntegerField(help_text='The attempt after which it fails for good.')),
+                ('postponed', models.PositiveIntegerField(default=0, help_text='How often it has waited for a service to return.')),
+                ('worker', models.CharField(blank=True, help_text='The process that made the latest attempt.', max_length=300)),
                 ('lease_until', models.DateTimeField(help_text='Null while running: it only waits for its children.', null=True)),
                 ('created_at', models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                ('queued_at', models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), help_text='When it was made, or last retried by hand.')),
                 ('republished_at', models.DateTimeField(null=True)),
                 ('finished_at', models.DateTimeField(null=True)),
                 ('progress', models.FloatField(default=0, help_text='From 0 to 1.')),

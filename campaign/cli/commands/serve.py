@@ -1,5 +1,4 @@
 import os
-import signal
 import socket
 import sys
 from pathlib import Path
@@ -8,10 +7,7 @@ import click
 from filelock import FileLock, Timeout
 
 from campaign import data_folder
-from campaign.cli.site import Refusal, data_option, opened_site
-
-WEB_THREADS = 8
-LARGEST_REQUEST = 1 << 40  # The site's own limits decide, and explain themselves. waitress would stop at 1 GiB.
+from campaign.cli.site import Refusal, data_option, opened_site, refuse_to_start
 
 
 @click.command()
@@ -29,25 +25,24 @@ def command(data: Path | None, port: int, worker: bool) -> None:
     os.environ.setdefault("RUNPOOL_URL", address)
 
     with opened_site(data):
-        import waitress
         from django.conf import settings
         from django.urls import reverse
 
-        from campaign import embedded
-        from campaign.wsgi import application
+        from campaign import embedded, web_server
+        from campaign.production import safety
         from tracks.actions.links import issue_first_account_link
+        from tracks.jobs.sweeper import start_sweeping
 
+        if safety.reached_from_outside():
+            refuse_to_start(safety.exposure_faults())
         if worker:
             embedded.start_workers()
-        embedded.start_sweeper()
-        server = waitress.create_server(
-            application, sockets=[listener], threads=WEB_THREADS, max_request_body_size=LARGEST_REQUEST, ident=""
-        )
+        start_sweeping(embedded.THREADS if worker else 0)
+        server = web_server.create(listener)
         if secret := issue_first_account_link():
             link = settings.SITE_URL + reverse("link", args=[secret])
             click.echo(f"Make the organiser's account with this link. It works once:\n  {link}")
         click.echo(f"Runpool is running at {address}/ with its data in {data}. Ctrl-C stops it.")
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
         server.run()
     lock.release()
     sys.stdout.flush()

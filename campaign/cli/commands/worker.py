@@ -31,7 +31,10 @@ def command(data: Path | None, processes: int) -> None:
         from tracks.jobs import sweeper, workers
         from tracks.models import Job
 
-        children = [WorkerProcess([Job.Queue.PROMPT.value]), *(WorkerProcess(Job.Queue.values) for _ in range(processes))]
+        children = [
+            WorkerProcess([Job.Queue.PROMPT.value]),
+            *(WorkerProcess(Job.Queue.values) for _ in range(processes)),
+        ]
         sweeper.start_sweeping(len(children))
         supervise(children)
         with suppress(Error):
