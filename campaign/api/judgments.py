@@ -101,6 +101,7 @@ class ListedDocumentSerializer(serializers.Serializer):
     document = serializers.CharField()
     judgment = OwnGradeSerializer(allow_null=True)
     postponed = serializers.BooleanField()
+    label = serializers.CharField()  # type: ignore[assignment]
 
 
 class WorklistSerializer(TopicTextSerializer):
@@ -232,7 +233,7 @@ class Worklist(APIView):
         assessor = judging_as(who, asked.get("assessor", ""))
         topic, assignment = topic_to_judge(who, assessor, asked["topic"])
         to_come = documents_to_come(who.track).get(topic.pk, 0) if assignment is None or assignment.seat else 0
-        documents = [vars(entry) for entry in worklist(assessor, topic, assignment)]
+        documents = [vars(entry) for entry in worklist(who.track.collection, assessor, topic, assignment)]
         pace = seconds_per_document(Judgment.objects.filter(assessor=assessor))
         return Response({**_wording(topic), "documents": documents, "to_come": to_come, "seconds_per_document": pace})
 

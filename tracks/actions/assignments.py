@@ -46,7 +46,7 @@ def balance_topics(
     """Bring each topic up to `per_pair` people, so that all have about as much waiting. Nothing is taken away."""
     track = _locked(who)
     people = _people(track, assessors)
-    per_pair = per_pair or getattr(track, "assessors_per_pair", 1)
+    per_pair = per_pair or track.assessors_per_pair
     holders, sizes = _holders(track), _topic_sizes(track, topics)
     needs = {topic: per_pair - len(holders[topic]) for topic in sizes}
     places = [(topic, sizes[topic], order) for topic, missing in needs.items() for _place in range(missing)]

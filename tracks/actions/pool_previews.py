@@ -48,7 +48,7 @@ def _preview_pool(attempt: jobs.Attempt, **choices: Any) -> None:
         counts = table["runs_per_team"]
         sizes = table.filter((counts < MOST_RUNS_PER_TEAM) | (counts == counts.max())).to_dicts()
     to_come = (plan.budget or 0) * len(topics) if plan.method == PoolExtension.Method.ADAPTIVE else 0
-    per_pair = getattr(track, "assessors_per_pair", 1)
+    per_pair = track.assessors_per_pair
     seconds = seconds_per_document(Judgment.objects.filter(assessor__track=track)) * per_pair
     with attempt.finishing() as result:
         result.update(

@@ -55,7 +55,7 @@ def checked_plan(track: Track, **choices: Any) -> PoolPlan:
     if plan.method not in (Method.DEPTH, Method.BUDGET, Method.STRATIFIED, Method.ADAPTIVE):
         raise Refused(_("Choose depth, budget, stratified or adaptive."), "method")
     if plan.depth is None:
-        plan.depth = SHALLOW_DEPTH if plan.method == Method.ADAPTIVE else getattr(track, "pool_depth", 100)
+        plan.depth = SHALLOW_DEPTH if plan.method == Method.ADAPTIVE else track.pool_depth
     for name in ("depth", "budget", "horizon", "runs_per_team", "sample"):
         if (number := getattr(plan, name)) is not None and not 1 <= number <= LARGEST:
             raise Refused(_("Give a number from 1 to %(most)s.") % {"most": LARGEST}, name)

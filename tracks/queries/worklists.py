@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.functions import Left
 
 from tracks.access.judging import free_topics, open_assignments
 from tracks.access.standing import Standing
-from tracks.models import Assessor, Assignment, Judgment, PoolItem, Topic, WaitingItem
+from tracks.models import Assessor, Assignment, Collection, Document, Judgment, PoolItem, Topic, WaitingItem
 from tracks.queries.judgments import count_of, documents_to_come, progress_by_assignment
 
 
@@ -19,6 +20,8 @@ class Entry:
     judgment: dict[str, Any] | None = None
     """The `grade`, `key` and `note` of the assessor's own."""
     postponed: bool = False
+    label: str = ""
+    """The title or first words of a judged document, to know it again by."""
 
 
 @dataclass
@@ -43,7 +46,7 @@ def next_pair(who: Standing, assessor: Assessor | None, topic: str = "") -> tupl
     return None
 
 
-def worklist(assessor: Assessor | None, topic: Topic, assignment: Assignment | None) -> list[Entry]:
+def worklist(collection: Collection | None, assessor: Assessor | None, topic: Topic, assignment: Assignment | None) -> list[Entry]:
     """The documents judged, in the order in which they were, and then those that wait."""
     # Waiting ones are read first: one judged in between then shows as judged, instead of not at all.
     if assignment:
@@ -54,8 +57,9 @@ def worklist(assessor: Assessor | None, topic: Topic, assignment: Assignment | N
     else:
         waiting = [Entry(item.document) for item in _left_in_free_topics(assessor).filter(topic=topic)]
     judgments = topic.judgments.filter(assessor=assessor, document__in=topic.pool.values("document")).order_by("pk")
+    labels = _labels(collection, topic.judgments.filter(assessor=assessor))
     judged = {
-        document: Entry(document, {"grade": grade, "key": key, "note": note})
+        document: Entry(document, {"grade": grade, "key": key, "note": note}, label=labels.get(document, ""))
         for document, grade, key, note in judgments.values_list("document", "grade", "key", "note")
     }
     return [*judged.values(), *(entry for entry in waiting if entry.document not in judged)]
@@ -76,6 +80,14 @@ def own_topics(who: Standing, assessor: Assessor | None) -> list[TopicProgress]:
         if left:
             topics[pk] = TopicProgress(name, title, 0, left + to_come.get(pk, 0), False)
     return list(topics.values())
+
+
+def _labels(collection: Collection | None, judgments: QuerySet[Judgment]) -> dict[str, str]:
+    if collection is None:
+        return {}
+    texts = Document.objects.filter(batch__in=collection.batches.exclude(version=None), name__in=judgments.values("document"))
+    rows = texts.order_by("batch__version").values_list("name", Left("title", 80), Left("text", 80), "html")
+    return {name: title or ("" if html else text) for name, title, text, html in rows}
 
 
 def _left_in_free_topics(assessor: Assessor | None) -> QuerySet[PoolItem]:

@@ -1,0 +1,52 @@
+// The middle pane: one document, as plain text or as a sanitised web page in a sandbox.
+
+import { $, fill, say, storage } from "./page.js";
+import { highlight } from "./words.js";
+
+const frame = $("page");
+if (frame.contentDocument?.URL !== "about:srcdoc" || frame.contentDocument.readyState !== "complete") {
+  await new Promise((resolve) => frame.addEventListener("load", resolve, { once: true }));
+}
+const page = frame.contentDocument;
+let marks = [], here = -1;
+
+const fitFrame = () => (frame.style.height = `${page.body.offsetHeight + 24}px`);
+new ResizeObserver(fitFrame).observe(page.body);
+window.addEventListener("resize", fitFrame);
+
+export const keyboardTargets = [document, page];
+export const selectedWords = () => `${document.getSelection()} ${page.getSelection() ?? ""}`.trim();
+
+export function showText(text, kindOf) {
+  $("document-name").textContent = text.document;
+  fill("address", text.url);
+  $("address").href = text.url;
+  fill("title", text.title);
+  fill("text", text.html ? "" : text.text.trim());
+  frame.hidden = !text.html;
+  page.body.innerHTML = text.html ? text.text : "";
+  const body = text.html ? page.body : $("text");
+  $("missing").hidden = text.found;
+  $("blank").hidden = !text.found || Boolean(text.title || body.textContent.trim());
+  $("truncated").hidden = !text.truncated;
+  $("rest").hidden = Boolean(text.whole);
+  marks = [...highlight($("title"), kindOf), ...highlight(body, kindOf)];
+  here = -1;
+  fill("matches", marks.length && say("matches", { count: marks.length }));
+  if (text.html) fitFrame();
+}
+
+export function nextMatch() {
+  if (!marks.length) return;
+  marks[here]?.classList.remove("here");
+  here = (here + 1) % marks.length;
+  marks[here].classList.add("here");
+  marks[here].scrollIntoView({ block: "center" });
+}
+
+export function changeSize(step) {
+  const size = Math.min(30, Math.max(13, (storage.get("size") ?? 18) + step));
+  storage.set("size", size);
+  for (const target of keyboardTargets) target.documentElement.style.setProperty("--reading-size", `${size}px`);
+}
+changeSize(0);
