@@ -3,11 +3,11 @@
 import re
 from html import escape, unescape
 from typing import Any
-from urllib.parse import quote
 
 import nh3
 
 from tracks.models import Collection, Document
+from tracks.queries.documents import document_address
 
 FIRST_PART, LONGEST = 100_000, 5_000_000
 """In characters: what comes with a document, and what comes when the assessor asks for the rest."""
@@ -40,7 +40,7 @@ def for_reading(
         "text": text,
         "html": bool(document and document.html),
         "truncated": length > limit,
-        "url": _address(collection, name, document),
+        "url": document_address(collection, name, document),
         "collection_version": collection.version if collection else 0,
     }
 
@@ -51,9 +51,3 @@ def _sanitised(page: str) -> str:
         return f"<small>[{escape(unescape(alt[1]))}]</small>" if alt else ""
 
     return _IMAGE.sub(words_of, _CLEANER.clean(page))
-
-
-def _address(collection: Collection | None, name: str, document: Document | None) -> str:
-    pattern = collection.url_pattern if collection else ""
-    address = (document and document.url) or pattern.replace("{id}", quote(name, safe="")) or name
-    return address if address.lower().startswith(("http://", "https://")) else ""

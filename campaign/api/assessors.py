@@ -8,9 +8,11 @@ from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
+from tracks.actions.invitations import invite_assessor
 
 from campaign.api.answers import page_of, page_schema, received
 from campaign.api.pools import organising
+from campaign.links import link_address
 from tracks.access.judging import visible_assessor, visible_assignment, visible_assignments
 from tracks.access.standing import Standing, in_track
 from tracks.actions import assignments
@@ -55,6 +57,14 @@ class AssessorSerializer(serializers.Serializer):
 
     def get_waiting(self, assessor: Assessor) -> int:
         return int(self.context["progress"][assessor.pk].waiting)
+
+
+class AssessorLinkSerializer(serializers.Serializer):
+    link = serializers.URLField(allow_null=True, help_text="Whoever uses it becomes this assessor. It is shown once.")
+
+
+class AddedAssessorSerializer(AssessorSerializer, AssessorLinkSerializer):
+    pass
 
 
 class AssignmentSerializer(serializers.Serializer):
@@ -119,13 +129,16 @@ class Assessors(APIView):
         who = organising(request, track)
         return page_of(request, who.track.assessors.order_by("pk"), AssessorSerializer, **_context(who.track))
 
-    @extend_schema(operation_id="add_assessor", request=NewAssessorSerializer, responses={201: AssessorSerializer})
+    @extend_schema(operation_id="add_assessor", request=NewAssessorSerializer, responses={201: AddedAssessorSerializer})
     def post(self, request: Request, track: str) -> Response:
         """Add a person or a model. Topics can be assigned before they join."""
         who = organising(request, track)
         body = received(request, NewAssessorSerializer)
         assessor = own_assessor(who) if body["myself"] else add_assessor(who, body.get("name", ""), body["kind"])
-        return Response(AssessorSerializer(assessor, context=_context(who.track)).data, status.HTTP_201_CREATED)
+        invited = assessor.kind == Assessor.Kind.PERSON and assessor.user_id is None
+        link = link_address(invite_assessor(who, assessor)) if invited else None
+        shown = AssessorSerializer(assessor, context=_context(who.track)).data
+        return Response({**shown, "link": link}, status.HTTP_201_CREATED)
 
 
 class OneAssessor(APIView):
@@ -136,6 +149,15 @@ class OneAssessor(APIView):
         assessor = visible_assessor(who, assessor_id)
         change_assessor(who, assessor, **received(request, AssessorChangeSerializer, partial=True))
         return Response(AssessorSerializer(assessor, context=_context(who.track)).data)
+
+
+class AssessorLink(APIView):
+    @extend_schema(operation_id="renew_assessor_link", request=None, responses={201: AssessorLinkSerializer})
+    def post(self, request: Request, track: str, assessor_id: int) -> Response:
+        """A new link for an assessor who has not joined yet. The old one stops working."""
+        who = organising(request, track)
+        secret = invite_assessor(who, visible_assessor(who, assessor_id))
+        return Response({"link": link_address(secret)}, status.HTTP_201_CREATED)
 
 
 class Assignments(APIView):
@@ -187,6 +209,7 @@ class SharedSample(APIView):
 urlpatterns = [
     path("tracks/<slug:track>/assessors/", Assessors.as_view(), name="assessors"),
     path("tracks/<slug:track>/assessors/<int:assessor_id>/", OneAssessor.as_view(), name="assessor"),
+    path("tracks/<slug:track>/assessors/<int:assessor_id>/link/", AssessorLink.as_view(), name="assessor_link"),
     path("tracks/<slug:track>/assignments/", Assignments.as_view(), name="assignments"),
     path("tracks/<slug:track>/assignments/<int:assignment_id>/", OneAssignment.as_view(), name="assignment"),
     path("tracks/<slug:track>/assignments/moves/", Moves.as_view(), name="assignment_moves"),

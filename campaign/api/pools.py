@@ -15,7 +15,7 @@ from tracks.actions.pool_previews import preview_pool
 from tracks.actions.pools import add_documents, build_pool
 from tracks.models import PoolExtension
 from tracks.queries.judgments import progress_by_topic
-from tracks.queries.pools import pool_lines
+from tracks.queries.pools import pool_csv
 
 
 class StratumSerializer(serializers.Serializer):
@@ -67,6 +67,7 @@ class HandPickedSerializer(serializers.Serializer):
 
 class PooledTopicSerializer(serializers.Serializer):
     topic = serializers.CharField()
+    dropped = serializers.BooleanField()
     pooled = serializers.IntegerField()
     unjudged = serializers.IntegerField(help_text="Pairs that no person has judged.")
     waiting = serializers.IntegerField(help_text="Judgments that assigned people have yet to make.")
@@ -96,11 +97,11 @@ class Pools(APIView):
 
 
 class PoolDocuments(APIView):
-    @extend_schema(operation_id="download_pool", responses={(200, "text/tab-separated-values"): str})
+    @extend_schema(operation_id="download_pool", responses={(200, "text/csv"): str})
     def get(self, request: Request, track: str) -> Any:
         """Every pooled pair, with the teams that brought it."""
         who = organising(request, track)
-        return download(pool_lines(who.track), f"{track}-pool.tsv", "text/tab-separated-values; charset=utf-8")
+        return download(pool_csv(who.track), f"{track}-pool.csv", "text/csv; charset=utf-8")
 
     @extend_schema(operation_id="add_to_pool", request=HandPickedSerializer, responses={201: PoolExtensionSerializer})
     def post(self, request: Request, track: str) -> Response:

@@ -16,7 +16,8 @@ from tracks.access.standing import Standing
 from tracks.actions.adaptive import draw_next
 from tracks.actions.assignments import take_topic
 from tracks.actions.locks import lock_track
-from tracks.actions.worklists import batches, insert_rows, lock_topics
+from tracks.actions.worklists import batches, lock_topics
+from tracks.bulk import insert_new
 from tracks.models import Assessor, Assignment, Judgment, Topic, Track, WaitingItem
 from tracks.refusals import Conflict, Forbidden, Hidden, Refused
 
@@ -111,7 +112,7 @@ def append_judgments(assessor: Assessor, labels: pl.DataFrame) -> dict[str, int]
                         now,
                     )
                 )
-        insert_rows(Judgment, _COLUMNS, new)
+        insert_new(Judgment, _COLUMNS, new)
         judged = assessor.judgments.filter(topic=topic).values("document")
         assessor.waiting.filter(topic=topic, document__in=judged).delete()
     draw_next(track, [topic.pk for topic in topics.values()])

@@ -10,10 +10,10 @@ from evaluation import pooling
 from tracks import jobs
 from tracks.access.standing import Standing
 from tracks.actions.pools import start_pool_job, wait_for_verdicts
-from tracks.actions.worklists import batches
 from tracks.kinds import KINDS
-from tracks.models import Document, Job, Judgment, PoolExtension, Track
+from tracks.models import Job, Judgment, PoolExtension, Track
 from tracks.queries import pool_plans
+from tracks.queries.documents import current_values
 from tracks.queries.judgments import seconds_per_document
 from tracks.queries.pools import pooled_pairs
 
@@ -53,7 +53,7 @@ def _preview_pool(attempt: jobs.Attempt, **choices: Any) -> None:
     with attempt.finishing() as result:
         result.update(
             topics=topics,
-            runs=len(feeding),
+            runs=[run.pk for run in feeding],
             added=len(pairs),
             without_text=sum(document not in readable for document in pairs["document"]),
             to_come=to_come,
@@ -64,11 +64,4 @@ def _preview_pool(attempt: jobs.Attempt, **choices: Any) -> None:
 
 
 def _with_text(track: Track, documents: list[str]) -> Collection[str]:
-    if track.collection is None:
-        return set()
-    stored = Document.objects.filter(batch__in=track.collection.batches.exclude(version=None)).exclude(
-        text="", title=""
-    )
-    return {
-        name for batch in batches(documents) for name in stored.filter(name__in=batch).values_list("name", flat=True)
-    }
+    return current_values(track.collection, documents) if track.collection else ()

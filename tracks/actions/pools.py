@@ -17,7 +17,8 @@ from tracks.access.standing import Standing
 from tracks.actions import audit
 from tracks.actions.adaptive import draw_next, shuffle_lot
 from tracks.actions.locks import lock_track
-from tracks.actions.worklists import batches, fill_worklists, insert_rows, lock_topics
+from tracks.actions.worklists import batches, fill_worklists, lock_topics
+from tracks.bulk import insert_new
 from tracks.models import AdaptivePlan, Job, PoolExtension, PoolItem, Run, Track, User
 from tracks.queries import pool_plans
 from tracks.queries.pool_plans import PoolPlan
@@ -144,8 +145,8 @@ def _with_lots(pairs: pl.DataFrame, seed: int) -> pl.DataFrame:
 
 
 def _add_items(extension: PoolExtension, pairs: pl.DataFrame, topics: Mapping[str, int]) -> None:
-    rows = ((extension.pk, topics[topic], *rest, False) for topic, *rest in pairs.iter_rows())
-    insert_rows(PoolItem, ["extension_id", "topic_id", "document", "best_rank", "lot", "shared"], rows)
+    rows = [(extension.pk, topics[topic], *rest, False) for topic, *rest in pairs.iter_rows()]
+    insert_new(PoolItem, ["extension_id", "topic_id", "document", "best_rank", "lot", "shared"], rows)
     extension.added = extension.items.count()
     extension.save(update_fields=["added"])
     fill_worklists(topics.values())

@@ -3,12 +3,11 @@
 Whatever changes one of those three holds the topic's lock. One that locks several topics locks the track first.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, islice
-from typing import Any, TypeVar
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
 
 from django.db import connection
-from django.db.models import Model
 
 from tracks.models import Topic
 
@@ -47,17 +46,3 @@ def fill_worklists(topic_ids: Iterable[int]) -> None:
     """Give the assessors of these locked topics every pair that nobody has judged from their seat."""
     with connection.cursor() as cursor:
         cursor.executemany(_FILL, [(topic_id,) for topic_id in topic_ids])
-
-
-def insert_rows(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """`bulk_create` without its instances, which would hold SQLite's only writer several times as long.
-
-    A row that is there already is passed over.
-    """
-    names = ", ".join(map(connection.ops.quote_name, columns))
-    row = f"({', '.join(['%s'] * len(columns))})"
-    with connection.cursor() as cursor:
-        for batch in batches(rows, 500):
-            values = ", ".join([row] * len(batch))
-            insert = f"INSERT INTO {model._meta.db_table} ({names}) VALUES {values} ON CONFLICT DO NOTHING"
-            cursor.execute(insert, [*chain(*batch)])

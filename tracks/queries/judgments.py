@@ -81,8 +81,8 @@ def progress_by_assessor(track: Track) -> dict[int, Progress]:
 
 
 def progress_by_topic(track: Track) -> pl.DataFrame:
-    """For each pooled topic: `topic`, `pooled`, `unjudged` (by any person), `waiting` (on people's lists, so once for
-    each assessor), `to_come` (what adaptive judging will add) and `assessors` (the people who have all of it).
+    """For each pooled topic: `topic`, `title`, `dropped`, `pooled`, `unjudged` (by any person), `waiting` (once for each
+    person who has yet to judge a pair), `assessors` (people who have all of it) and `to_come` (from adaptive judging).
     """
     here = {"topic": OuterRef("pk")}
     counts = {
@@ -92,8 +92,11 @@ def progress_by_topic(track: Track) -> pl.DataFrame:
         "assessors": Assignment.objects.filter(**here, ended_at=None, seat__isnull=False),
     }
     topics = track.topics.filter(Exists(PoolItem.objects.filter(**here)))
-    rows = topics.values_list("name", *map(count_of, counts.values()), "adaptive_plan__to_come")
-    return frame_of(rows, topic=pl.String, **dict.fromkeys([*counts, "to_come"], pl.Int64)).fill_null(0)
+    rows = topics.values_list("name", "title", "dropped", *map(count_of, counts.values()), "adaptive_plan__to_come")
+    numbers = dict.fromkeys([*counts, "to_come"], pl.Int64)
+    return pl.DataFrame(
+        list(rows), {"topic": pl.String, "title": pl.String, "dropped": pl.Boolean, **numbers}, orient="row"
+    ).fill_null(0)
 
 
 def documents_to_come(track: Track) -> dict[int, int]:

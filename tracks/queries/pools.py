@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import chain
 
 import polars as pl
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from evaluation.merging import PAIR
+from evaluation.tables import spreadsheet_csv
 from tracks import files
 from tracks.models import PoolExtension, PoolItem, Run, Topic, Track
 from tracks.queries.judgments import frame_of
@@ -41,13 +42,13 @@ def runs_that_fed(track: Track) -> QuerySet[Run]:
     return track.runs.filter(pk__in=fed.values("run"))
 
 
-def pool_frame(track: Track) -> pl.DataFrame:
+def pool_frame(track: Track, topic: str | None = None) -> pl.DataFrame:
     """The whole pool, a past one included: `topic`, `document`, `teams` (ids), `stratum` and `sampled`.
 
     With no stratified sample, `stratum` is null and every pair is sampled. With one, a topic's strata are those of its
     latest sample, and pairs pooled outright form stratum 0, which leaves what remains of each sample random.
     """
-    steps = [_SCHEMA.to_frame(), *map(_step, track.pool_extensions.exclude(pairs=""))]
+    steps = [_SCHEMA.to_frame(), *(_step(step, topic) for step in track.pool_extensions.exclude(pairs=""))]
     every = pl.concat(steps, how="diagonal").select(_SCHEMA.names())
     stratified = pl.col("stratum").is_not_null()
     latest = pl.col("step") == pl.col("step").filter(stratified).max().over("topic")
@@ -77,8 +78,9 @@ def pool_frame(track: Track) -> pl.DataFrame:
     return pool.select(*PAIR, pl.col("teams").fill_null([]), "stratum", "sampled").sort(PAIR)
 
 
-def _step(extension: PoolExtension) -> pl.DataFrame:
+def _step(extension: PoolExtension, topic: str | None) -> pl.DataFrame:
     pairs = files.read_frame(extension.pairs).with_columns(step=pl.lit(extension.pk, pl.Int64))
+    pairs = pairs if topic is None else pairs.filter(topic=topic)
     return pairs.join(_pairs(extension.items.all()), on=PAIR) if extension.method == Method.ADAPTIVE else pairs
 
 
@@ -86,12 +88,21 @@ def _pairs(items: QuerySet[PoolItem]) -> pl.DataFrame:
     return frame_of(items.values_list("topic__name", "document"), topic=pl.String, document=pl.String)
 
 
-def pool_lines(track: Track) -> Iterator[str]:
-    """The pool as tab-separated text, with teams by name."""
+def pool_csv(track: Track) -> Iterator[str]:
+    """The pool for a spreadsheet, with teams by name."""
+    pool = with_team_names(track, pool_frame(track)).with_columns(pl.col("teams").list.join(", "))
+    return map(spreadsheet_csv, chain([[pool.columns]], (part.rows() for part in pool.iter_slices())))
+
+
+def with_team_names(track: Track, pool: pl.DataFrame) -> pl.DataFrame:
     names = dict(track.campaign.teams.values_list("pk", "name"))
-    teams = pl.col("teams").list.eval(pl.element().replace_strict(names, return_dtype=pl.String)).list.join("; ")
-    pool = pool_frame(track).with_columns(teams)
-    # A spreadsheet would run a cell that starts like a formula.
-    pool = pool.with_columns(pl.col(pl.String).str.replace(r"^([=+\-@])", "'$1"))
-    header = pool.clear().write_csv(separator="\t")
-    return chain([header], (part.write_csv(separator="\t", include_header=False) for part in pool.iter_slices()))
+    return pool.with_columns(pl.col("teams").list.eval(pl.element().replace_strict(names, return_dtype=pl.String)))
+
+
+def runs_left_out(track: Track) -> QuerySet[Run]:
+    """Accepted runs that are late or came after the pool was last built, and have not fed it."""
+    built = track.pool_extensions.exclude(method=Method.MANUAL).last()
+    if built is None:
+        return track.runs.none()
+    runs = track.runs.filter(Q(late=True) | Q(received_at__gt=built.created_at), state=Run.State.ACCEPTED)
+    return runs.exclude(pk__in=runs_that_fed(track))

@@ -9,6 +9,7 @@ from django.db.models.functions import Left
 from tracks.access.judging import free_topics, open_assignments
 from tracks.access.standing import Standing
 from tracks.models import Assessor, Assignment, Collection, Document, Judgment, PoolItem, Topic, WaitingItem
+from tracks.queries.documents import current_batches
 from tracks.queries.judgments import count_of, documents_to_come, progress_by_assignment
 
 
@@ -46,7 +47,9 @@ def next_pair(who: Standing, assessor: Assessor | None, topic: str = "") -> tupl
     return None
 
 
-def worklist(collection: Collection | None, assessor: Assessor | None, topic: Topic, assignment: Assignment | None) -> list[Entry]:
+def worklist(
+    collection: Collection | None, assessor: Assessor | None, topic: Topic, assignment: Assignment | None
+) -> list[Entry]:
     """The documents judged, in the order in which they were, and then those that wait."""
     # Waiting ones are read first: one judged in between then shows as judged, instead of not at all.
     if assignment:
@@ -85,7 +88,7 @@ def own_topics(who: Standing, assessor: Assessor | None) -> list[TopicProgress]:
 def _labels(collection: Collection | None, judgments: QuerySet[Judgment]) -> dict[str, str]:
     if collection is None:
         return {}
-    texts = Document.objects.filter(batch__in=collection.batches.exclude(version=None), name__in=judgments.values("document"))
+    texts = Document.objects.filter(batch__in=current_batches(collection), name__in=judgments.values("document"))
     rows = texts.order_by("batch__version").values_list("name", Left("title", 80), Left("text", 80), "html")
     return {name: title or ("" if html else text) for name, title, text, html in rows}
 
