@@ -8,7 +8,6 @@ from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
-from tracks.actions.invitations import invite_assessor
 
 from campaign.api.answers import page_of, page_schema, received
 from campaign.api.pools import organising
@@ -17,6 +16,7 @@ from tracks.access.judging import visible_assessor, visible_assignment, visible_
 from tracks.access.standing import Standing, in_track
 from tracks.actions import assignments
 from tracks.actions.assessors import add_assessor, change_assessor, own_assessor
+from tracks.actions.invitations import invite_assessor
 from tracks.models import Assessor, Assignment, Track
 from tracks.queries.assessors import competing_teams, interest_warnings
 from tracks.queries.judgments import progress_by_assessor, with_progress

@@ -41,7 +41,7 @@ def _preview_pool(attempt: jobs.Attempt, **choices: Any) -> None:
     if KINDS[track.kind].ranked:
         table = pooling.pool_sizes(
             pool_plans.labelled(track, candidates, topics, lambda share: attempt.progress((1 + share) / 2)),
-            min(max(2 * (plan.depth or 0), SHALLOWEST_PLOT), DEEPEST_PLOT, track.max_depth),
+            min(max(2 * (plan.depth or track.pool_depth), SHALLOWEST_PLOT), DEEPEST_PLOT, track.max_depth),
             pooled=pooled_pairs(track),
             with_text=lambda documents: _with_text(track, documents),
         )

@@ -81,8 +81,8 @@ def progress_by_assessor(track: Track) -> dict[int, Progress]:
 
 
 def progress_by_topic(track: Track) -> pl.DataFrame:
-    """For each pooled topic: `topic`, `title`, `dropped`, `pooled`, `unjudged` (by any person), `waiting` (once for each
-    person who has yet to judge a pair), `assessors` (people who have all of it) and `to_come` (from adaptive judging).
+    """For each pooled topic: `topic`, `title`, `dropped`, `pooled`, `unjudged` (by any person), `waiting` (once for
+    each person who has yet to judge a pair), `assessors` (people who have all of it) and `to_come` (adaptively).
     """
     here = {"topic": OuterRef("pk")}
     counts = {

@@ -54,7 +54,15 @@ def checked_plan(track: Track, **choices: Any) -> PoolPlan:
     plan = PoolPlan(**{"method": implied, **choices})
     if plan.method not in (Method.DEPTH, Method.BUDGET, Method.STRATIFIED, Method.ADAPTIVE):
         raise Refused(_("Choose depth, budget, stratified or adaptive."), "method")
-    if plan.depth is None:
+    used = {
+        "depth": (Method.DEPTH, Method.ADAPTIVE),
+        "budget": (Method.BUDGET, Method.ADAPTIVE),
+        "strata": (Method.STRATIFIED,),
+    }
+    for name, methods in used.items():
+        if getattr(plan, name) and plan.method not in methods:
+            raise Refused(_("The method %(method)s takes no %(name)s.") % {"method": plan.method, "name": name}, name)
+    if plan.depth is None and plan.method in used["depth"]:
         plan.depth = SHALLOW_DEPTH if plan.method == Method.ADAPTIVE else track.pool_depth
     for name in ("depth", "budget", "horizon", "runs_per_team", "sample"):
         if (number := getattr(plan, name)) is not None and not 1 <= number <= LARGEST:

@@ -11,13 +11,14 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
-from tracks.actions.invitations import invite_assessor
 
+from campaign.web.account.fields import InvitationForm, sent
 from campaign.web.pages import organiser_page, paged, refusals_as_messages, refusals_on, show
 from tracks.access.judging import visible_assessor, visible_assignment, visible_judgments
 from tracks.access.standing import Standing
 from tracks.actions import assignments
 from tracks.actions.assessors import add_assessor, change_assessor, own_assessor
+from tracks.actions.invitations import invite_assessor
 from tracks.models import Assessor, Assignment, Track
 from tracks.queries.assessors import competing_teams, interest_warnings
 from tracks.queries.judgments import progress_by_assessor, progress_by_topic, with_progress
@@ -35,6 +36,10 @@ def order_field() -> forms.Field:
 
 class NameForm(forms.Form):
     name = forms.CharField(label=_("Name"), max_length=100, help_text=_("As reports will show it."))
+
+
+class NewAssessorForm(NameForm, InvitationForm):
+    field_order = ["name"]
 
 
 class AmongForm(forms.Form):
@@ -74,16 +79,17 @@ class TopicsForm(forms.Form):
 @organiser_page
 def assessors(request: HttpRequest, who: Standing) -> HttpResponse:
     track, secret, about = who.track, "", ""
-    adding = NameForm(_sent(request, "add"))
-    balance = BalanceForm(track, _sent(request, "balance"), initial={"per_pair": track.assessors_per_pair})
-    sample = SampleForm(track, _sent(request, "sample"), prefix="sample")
-    if _sent(request, "myself"):
+    adding = NewAssessorForm(sent(request, "add"))
+    balance = BalanceForm(track, sent(request, "balance"), initial={"per_pair": track.assessors_per_pair})
+    sample = SampleForm(track, sent(request, "sample"), prefix="sample")
+    if sent(request, "myself"):
         own_assessor(who)
         return redirect(request.path)
     if adding.is_valid():
         with refusals_on(adding):
             added = add_assessor(who, adding.cleaned_data["name"])
-            secret, about, adding = invite_assessor(who, added), added.name, NameForm()
+            secret = invite_assessor(who, added, email=adding.cleaned_data["email"])
+            about, adding = added.name, NewAssessorForm()
     if balance.is_valid():
         with refusals_on(balance):
             return _assigned(request, assignments.balance_topics(who, **balance.cleaned_data))
@@ -124,14 +130,14 @@ def assessors(request: HttpRequest, who: Standing) -> HttpResponse:
 @organiser_page
 def one_assessor(request: HttpRequest, who: Standing, assessor_id: int) -> HttpResponse:
     assessor, secret = visible_assessor(who, assessor_id), ""
-    naming = NameForm(_sent(request, "rename"), initial={"name": assessor.name})
-    giving = TopicsForm(who.track, _sent(request, "assign"))
-    moving = MoveForm(who.track, _sent(request, "move"), but=assessor)
+    naming = NameForm(sent(request, "rename"), initial={"name": assessor.name})
+    giving = TopicsForm(who.track, sent(request, "assign"))
+    moving = MoveForm(who.track, sent(request, "move"), but=assessor)
     with refusals_as_messages(request):
-        if _sent(request, "invite"):
+        if sent(request, "invite"):
             secret = invite_assessor(who, assessor)
-        if _sent(request, "retire") or _sent(request, "recall"):
-            change_assessor(who, assessor, on_duty=bool(_sent(request, "recall")))
+        if sent(request, "retire") or sent(request, "recall"):
+            change_assessor(who, assessor, on_duty=bool(sent(request, "recall")))
             return redirect(request.path)
     if naming.is_valid():
         with refusals_on(naming):
@@ -170,11 +176,6 @@ def unassign(request: HttpRequest, who: Standing, assignment_id: int) -> HttpRes
 def notes(request: HttpRequest, who: Standing) -> HttpResponse:
     noted = visible_judgments(who).exclude(note="").filter(successor=None).select_related("assessor", "topic")
     return show(request, who, "organiser/assessor_notes.html", page=paged(request, noted.order_by("-pk")))
-
-
-def _sent(request: HttpRequest, form: str) -> Any:
-    """The request's data, if it came from this one of the page's forms."""
-    return request.POST if request.POST.get("do") == form else None
 
 
 def _assigned(request: HttpRequest, made: Sequence[Assignment]) -> HttpResponse:

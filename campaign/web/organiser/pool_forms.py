@@ -97,6 +97,8 @@ class PoolForm(forms.Form):
             plan["depth"] = first_depth if plan["method"] == Method.ADAPTIVE else None
         if plan["method"] != Method.STRATIFIED:
             plan["strata"] = None
+        if plan["method"] not in (Method.BUDGET, Method.ADAPTIVE):
+            plan["budget"] = None
         return {name: value for name, value in plan.items() if value is not None}
 
 
