@@ -1,6 +1,7 @@
 """Settings come from the environment. With none, the site is embedded: SQLite and files in one folder."""
 
 import os
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -10,6 +11,7 @@ from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
 from campaign import data_folder
+from evaluation.formats.source import Limits
 
 env = environ.Env()
 PACKAGE = Path(__file__).parent
@@ -67,6 +69,7 @@ MIDDLEWARE = [
     "campaign.web.middleware.private_by_default",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
+    "campaign.web.upload_limit.refuse_large_uploads",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -133,7 +136,11 @@ if S3_BUCKET:
     if not (os.environ.get("RUNPOOL_S3_ACCESS_KEY") and os.environ.get("RUNPOOL_S3_SECRET_KEY")):
         raise ImproperlyConfigured("RUNPOOL_S3_BUCKET needs RUNPOOL_S3_ACCESS_KEY and RUNPOOL_S3_SECRET_KEY.")
 UPLOAD_BYTES = env.int("RUNPOOL_LIMIT_UPLOAD_BYTES", 4 << 30)
-FILE_LIMITS: dict[str, int] = {}
+FILE_LIMITS = {
+    limit.name: env.int(variable)
+    for limit in fields(Limits)
+    if env.str(variable := f"RUNPOOL_LIMIT_{limit.name.upper()}", "")
+}
 """Overrides of `evaluation.formats.source.Limits`."""
 
 # Jobs

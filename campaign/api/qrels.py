@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from campaign.api.answers import StartedSerializer, page_of, page_schema, received, started
+from campaign.api.imports import NewImportSerializer
 from campaign.qrels_files import EXTENSIONS, qrels_download
 from evaluation.merging import RULES
 from tracks.access.quality import visible_qrels, visible_version
@@ -22,12 +23,6 @@ from tracks.models import QrelsVersion
 from tracks.queries.freezing import DECISIONS
 from tracks.queries.qrels import all_versions
 from tracks.queries.qrels_versions import count_unscored
-
-
-class QrelsFileSerializer(serializers.Serializer):
-    name = serializers.SlugField(max_length=50, required=False)
-    file = serializers.FileField(allow_empty_file=True)
-    encoding = serializers.CharField(required=False, allow_blank=True)
 
 
 def _decision(topics: str) -> serializers.ChoiceField:
@@ -120,7 +115,7 @@ class TrackQrels(APIView):
 
     @extend_schema(
         operation_id="add_qrels",
-        request={"application/json": FreezeSerializer, "multipart/form-data": QrelsFileSerializer},
+        request={"application/json": FreezeSerializer, "multipart/form-data": NewImportSerializer},
         responses={202: StartedSerializer, 409: StoppedSerializer},
     )
     def post(self, request: Request, track: str) -> Response:
@@ -132,7 +127,7 @@ class TrackQrels(APIView):
         who.require_organiser()
         # A file under another name is a mistake, and must not be taken for a request to freeze.
         if request.FILES or (isinstance(request.data, dict) and "file" in request.data):
-            return started(import_qrels(who, **received(request, QrelsFileSerializer)))
+            return started(import_qrels(who, **received(request, NewImportSerializer)))
         try:
             return started(freeze(who, **received(request, FreezeSerializer)))
         except FreezeStopped as stop:
