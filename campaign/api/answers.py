@@ -50,6 +50,13 @@ def received(request: Request, shape: type[serializers.Serializer], *, partial: 
     return dict(serializer.validated_data)
 
 
+def asked(request: Request, shape: type[serializers.Serializer]) -> dict[str, Any]:
+    """The query string, checked for shape."""
+    serializer = shape(data=request.query_params)
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
 def started(job: Job) -> Response:
     return Response({"job": job.pk}, status.HTTP_202_ACCEPTED)
 

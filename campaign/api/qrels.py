@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.http import HttpResponseBase
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
@@ -9,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from campaign.api.answers import StartedSerializer, page_of, page_schema, received, started
+from campaign.api.answers import StartedSerializer, asked, page_of, page_schema, received, started
 from campaign.api.imports import NewImportSerializer
 from campaign.qrels_files import EXTENSIONS, qrels_download
 from evaluation.merging import RULES
@@ -96,13 +94,6 @@ class QrelsChangeSerializer(VersionNumberSerializer):
 
 class QrelsDownloadSerializer(VersionNumberSerializer):
     format = serializers.ChoiceField(list(EXTENSIONS), default="trec")
-
-
-def asked(request: Request, shape: type[serializers.Serializer]) -> dict[str, Any]:
-    """The query string, checked for shape."""
-    serializer = shape(data=request.query_params)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
 
 
 class TrackQrels(APIView):

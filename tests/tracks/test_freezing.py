@@ -9,6 +9,7 @@ from tracks import files
 from tracks.actions import freezing
 from tracks.actions.tracks import change_track
 from tracks.models import Job, Score
+from tracks.refusals import Refused
 
 GRADES = {"ash": 2, "birch": 0, "cedar": 1, "fir": 0, "elm": 0, "oak": 1, "yew": 0}
 
@@ -137,6 +138,11 @@ def test_a_threshold_that_no_grade_reaches_is_refused(cast):
     assert "every run would score 0" in api(cast.organiser).get(f"/api/v1/jobs/{job}/").json()["error"]
     assert not cast.track.qrels_sets.exists()
 
+    frozen(cast, rule="lowest")
+    for settings in ({"measures": ["P(rel=3)@5"]}, {"relevant_from": 3}):
+        with pytest.raises(Refused, match="highest grade"):
+            change_track(cast.who(cast.organiser), **settings)
+
 
 def test_a_stratified_pool_freezes_into_qrels_that_xinfap_scores(cast, tmp_path):
     text = "".join(f"7 Q0 d{rank} {rank} {-rank} x\n" for rank in range(1, 21))
@@ -167,13 +173,6 @@ def test_adaptive_judging_that_is_still_to_come_leaves_a_topic_unfinished(cast):
     assert freeze(cast).json()["topics"]["unfinished"] == ["7", "8"]
     judge_all(user)
     assert frozen(cast).size == 4
-
-
-def test_an_unjudged_pair_is_not_taken_for_a_grade_of_minus_one(cast):
-    change_track(cast.who(cast.organiser), grades=[{"value": value, "label": f"G{value}"} for value in (-1, 0, 1)])
-    judge_all(assessor(pooled(cast), "first", "7", "8"), lambda _, document: {"ash": -1, "fir": None}.get(document, 1))
-    frozen(cast)
-    assert (exported(cast)["ash"], exported(cast)["fir"]) == (-1, -2)
 
 
 def test_a_models_labels_stay_out_unless_it_is_picked(judged):

@@ -1,7 +1,7 @@
 """Qrels and everybody's grades are the organisers' business. An adjudicator sees the disputed grades, unnamed."""
 
 from tracks.access.standing import Standing
-from tracks.models import Adjudicator, Assessor, QrelsSet, QrelsVersion
+from tracks.models import Adjudicator, Assessor, QrelsSet, QrelsVersion, Topic
 from tracks.refusals import Hidden
 
 
@@ -14,6 +14,13 @@ def adjudicates(who: Standing) -> bool:
 def require_adjudicator(who: Standing) -> None:
     if not adjudicates(who):
         raise Hidden
+
+
+def disputed_topic(who: Standing, name: str) -> Topic:
+    require_adjudicator(who)
+    if topic := who.track.topics.filter(name=name).first():
+        return topic
+    raise Hidden
 
 
 def visible_qrels(who: Standing, name: str) -> QrelsSet:

@@ -147,7 +147,7 @@ def _sound_plan(track: Track, name: str, choices: Choices) -> Plan:
 def _require_settled(track: Track, choices: Choices) -> None:
     if track.jobs.filter(kind__in=FEEDING_JOBS, state__in=OPEN_STATES).exists():
         raise Conflict(_("A pool is being built or judgments are being imported. Freeze when that has finished."))
-    broken = JudgmentImport.objects.filter(assessor__track=track, finished=False).select_related("assessor")
+    broken = JudgmentImport.objects.filter(assessor__track=track).select_related("assessor")
     for each in broken:
         if each.assessor_id in choices.assessors:
             message = _("Only a part of %(file)s was imported for %(assessor)s. Import it again first.")

@@ -47,6 +47,7 @@ OPTIONS = {
     "topics": {"encoding", "skip_bad", "rewrite_topics", "keep_ids", "replace"},
     "documents": {"encoding", "skip_bad", "rewrite_documents", "pooled_only", "replace"},
     "qrels": {"encoding", "skip_bad", "rewrite_topics", "rewrite_documents", "keep_ids", "name", "subtopics"},
+    "judgments": {"encoding", "skip_bad", "rewrite_topics", "rewrite_documents", "keep_ids", "assessor", "model"},
 }
 
 
@@ -63,6 +64,8 @@ class Options:
     pooled_only: bool = False
     name: str = ""
     subtopics: bool = False
+    assessor: str = ""
+    model: bool = False
 
     def rule(self, which: Rule) -> IdRewrite:
         return IdRewrite.from_json(getattr(self, which))

@@ -162,9 +162,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('file_name', models.CharField(max_length=255)),
-                ('finished', models.BooleanField(default=False)),
-                ('assessor', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='imports', to='tracks.assessor')),
-                ('job', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='tracks.job')),
+                ('assessor', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='tracks.assessor')),
             ],
         ),
         migrations.CreateModel(
@@ -502,7 +500,7 @@ class Migration(migrations.Migration):
             name='Import',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('topics', 'Topics'), ('documents', 'Documents'), ('qrels', 'Qrels')], max_length=10)),
+                ('kind', models.CharField(choices=[('topics', 'Topics'), ('documents', 'Documents'), ('qrels', 'Qrels'), ('judgments', 'Judgments')], max_length=10)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('name', models.CharField(help_text="The file's name, or the collection's in ir_datasets.", max_length=255)),
                 ('sha256', models.CharField(blank=True, max_length=64)),
@@ -576,10 +574,6 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='documentbatch',
             constraint=models.UniqueConstraint(fields=('collection', 'version'), name='one_batch_per_version'),
-        ),
-        migrations.AddConstraint(
-            model_name='judgmentimport',
-            constraint=models.UniqueConstraint(fields=('assessor', 'job'), name='judgments_imported_once'),
         ),
         migrations.AddConstraint(
             model_name='qrelsversion',

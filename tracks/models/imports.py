@@ -12,6 +12,7 @@ class Import(models.Model):
         TOPICS = "topics", _("Topics")
         DOCUMENTS = "documents", _("Documents")
         QRELS = "qrels", _("Qrels")
+        JUDGMENTS = "judgments", _("Judgments")
 
     class State(models.TextChoices):
         READING = "reading", _("Being read")

@@ -26,15 +26,10 @@ class Adjudication(models.Model):
 
 
 class JudgmentImport(models.Model):
-    """One assessor's judgments from one file. They are written in batches, and cannot be frozen until all are in."""
+    """An assessor's judgments are being written from a file, in batches. While this row stands, none is frozen."""
 
-    assessor = models.ForeignKey("Assessor", models.PROTECT, related_name="imports")
-    job = models.ForeignKey("Job", models.PROTECT, related_name="+")
+    assessor = models.OneToOneField("Assessor", models.PROTECT, related_name="+")
     file_name = models.CharField(max_length=255)
-    finished = models.BooleanField(default=False)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["assessor", "job"], name="judgments_imported_once")]
 
 
 class ModelReport(models.Model):

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Any
 
 import polars as pl
@@ -10,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from evaluation.merging import BINARY_RULES, PAIR, disagreements, merge
 from evaluation.pooling import sampled_qrels
+from evaluation.qrels import UNJUDGED
 from tracks.models import AdaptivePlan, Assessor, Track, WaitingItem
 from tracks.queries.judgments import frame_of
 from tracks.queries.pools import CERTAIN, pool_frame, pooled_pairs
@@ -59,7 +59,7 @@ def plan_freeze(track: Track, choices: Choices) -> Plan:
     binary = choices.rule in BINARY_RULES
     # With no rule yet, the kindest one shows which topics are empty whatever is chosen.
     merged = merge(votes, choices.rule or "highest", choices.threshold)
-    merged = merged.join(votes.drop_nulls("grade"), on=PAIR, how="semi")
+    merged = merged.filter(pl.col("grade") != UNJUDGED)
     relevant = merged.filter(pl.col("grade") >= (1 if binary else choices.threshold))
     present = {*pool["topic"].unique(), *votes["topic"].unique()}
     doubts = {
@@ -89,7 +89,7 @@ def plan_freeze(track: Track, choices: Choices) -> Plan:
     }
     waiting = {doubt: in_order(doubts[doubt] - decided) for doubt in DOUBTS if doubt not in choices.decisions}
     return Plan(
-        frame=_with_pool(pool.filter(stays), merged, [grade["value"] for grade in grades]),
+        frame=_with_pool(pool.filter(stays), merged),
         votes=votes,
         fields={"grades": grades, "relevant_from": 1 if binary else None, "origin": origin},
         undecided={doubt: topics for doubt, topics in waiting.items() if topics},
@@ -117,19 +117,11 @@ def _reworded(votes: pl.DataFrame, revisions: dict[str, int]) -> set[str]:
     return {topic for topic, revision in oldest.iter_rows() if revision < revisions.get(topic, 0)}
 
 
-def _with_pool(pool: pl.DataFrame, merged: pl.DataFrame, scale: Collection[int]) -> pl.DataFrame:
+def _with_pool(pool: pl.DataFrame, merged: pl.DataFrame) -> pl.DataFrame:
     """The merged grades, and the pooled pairs that have none: the inferred measures need to know of those."""
     pairs = pool.select(*PAIR, "stratum", "sampled").join(merged.select(PAIR), on=PAIR, how="full", coalesce=True)
     pairs = pairs.with_columns(pl.col("stratum").fill_null(CERTAIN), pl.col("sampled").fill_null(True))
-    frame = sampled_qrels(pairs, merged)
-    # A scale may use -1 for junk. Any negative grade that is not on it means unjudged.
-    unjudged = next(grade for grade in count(-1, -1) if grade not in scale)
-    frame = pl.concat(
-        [
-            frame.join(merged, on=PAIR, how="semi"),
-            frame.join(merged, on=PAIR, how="anti").with_columns(grade=pl.lit(unjudged, pl.Int64)),
-        ]
-    ).sort(PAIR)
+    frame = sampled_qrels(pairs, merged).sort(PAIR)
     return frame if pool["stratum"].count() else frame.drop("stratum")
 
 
