@@ -9,6 +9,9 @@ from evaluation.problems import Problem
 
 def report(problems: Iterable[Problem]) -> None:
     for problem in problems:
-        # Ids come from users' files and must not reach a terminal as control sequences.
-        text = "".join(char if char.isprintable() else repr(char)[1:-1] for char in str(problem))
-        click.echo(f"{problem.severity}: {text}", err=True)
+        click.echo(f"{problem.severity}: {printable(str(problem))}", err=True)
+
+
+def printable(text: str) -> str:
+    """Ids and names come from users, and must not reach a terminal as control sequences."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

@@ -128,7 +128,7 @@ def _team(who: Standing, name: str, predecessor: Run | None, *, bound: bool) -> 
         if name not in ("", predecessor.team.name):
             raise Refused(_("The team has no such run to replace in this track."), "replaces")
         return predecessor.team
-    name = name or _baseline_team(who)
+    name = " ".join(name.split()) or _baseline_team(who)
     validate(Team(name=name))
     team = Team.objects.get_or_create(campaign=who.campaign, name=name)[0]
     Entry.objects.get_or_create(track=who.track, team=team, defaults={"state": Entry.State.APPROVED})

@@ -3,11 +3,20 @@ from django.urls import path
 
 from campaign.web.pages import show, track_page
 from tracks.access.standing import Standing
+from tracks.kinds import KINDS
 
 
 @track_page
 def front_page(request: HttpRequest, who: Standing) -> HttpResponse:
-    return show(request, who, "public/track.html")
+    track = who.track
+    return show(
+        request,
+        who,
+        "public/track.html",
+        kind=KINDS[track.kind],
+        tasks=list(track.tasks.all()),
+        lowest_relevant=next(grade for grade in track.grades if grade["value"] == track.relevant_from),
+    )
 
 
 urlpatterns = [path("tracks/<slug:track>/", front_page, name="track")]
