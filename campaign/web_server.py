@@ -10,6 +10,8 @@ from typing import Any
 import waitress
 from django.conf import settings
 
+from campaign.upload_limit import ExplainingChannel
+
 THREADS = 8
 
 
@@ -23,7 +25,7 @@ def create(listener: socket.socket) -> Any:
         "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
     }
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    return waitress.create_server(
+    server = waitress.create_server(
         application,
         sockets=[listener],
         threads=THREADS,
@@ -35,6 +37,8 @@ def create(listener: socket.socket) -> Any:
         channel_timeout=300,  # Longer than proxies keep an idle connection, so that none is closed as they reuse it.
         **proxied if settings.HTTPS else {},
     )
+    server.channel_class = ExplainingChannel
+    return server
 
 
 def serve(listener: socket.socket) -> None:

@@ -58,22 +58,20 @@ def _tidy_later(job: Job) -> None:
 
 @importer("documents", _("Importing documents"), on_failure=_tidy_later)
 def _import_documents(reading: Reading) -> None:
-    options = reading.options
-    rule = options.rule("rewrite_documents")
-    with tempfile.TemporaryDirectory() as folder:
-        load = _Load(reading, IdList(Path(folder)))
-        if reading.dataset:
-            load.read(read_named_collection(reading.dataset, options.skip_bad, rewrite=rule))
-        else:
-            with reading.source() as source:
-                load.read(read_documents(source, options.skip_bad, rewrite=rule))
-        merged = load.merge_ids()
-        load.report(merged)
-        if reading.stops_here():
-            return
-        load.keep_first_texts(merged)
-        while not load.show(merged):
+    while True:
+        with tempfile.TemporaryDirectory() as folder:
+            load = _Load(reading, IdList(Path(folder)))
+            load.read_all()
             merged = load.merge_ids()
+            load.report(merged)
+            if reading.stops_here():
+                return
+            load.keep_first_texts(merged)
+            while not load.is_outdated:
+                if load.show(merged):
+                    return
+                merged = load.merge_ids()
+        reading.problems.clear()
 
 
 class _Load:
@@ -92,10 +90,25 @@ class _Load:
         self.pooled = pooled_names(reading.track)
         self.first: list[DocumentText] = []
         self.files: dict[str, int] = {}
-        self.texts = self.changed = self.skipped = 0
+        self.texts = self.changed = self.unchanged = self.skipped = 0
         self.format = ""
+        self.began_at = self.collection.version if self.collection else 0
 
-    def read(self, documents: Documents) -> None:
+    @property
+    def is_outdated(self) -> bool:
+        """Texts were passed over as being there already, and another import may since have changed them."""
+        return bool(self.unchanged and self.collection and self.collection.version != self.began_at)
+
+    def read_all(self) -> None:
+        reading, options = self.reading, self.reading.options
+        rule = options.rule("rewrite_documents")
+        if reading.dataset:
+            self._read(read_named_collection(reading.dataset, options.skip_bad, rewrite=rule))
+        else:
+            with reading.source() as source:
+                self._read(read_documents(source, options.skip_bad, rewrite=rule))
+
+    def _read(self, documents: Documents) -> None:
         for part in self._parts(documents):
             self.first += part[: FIRST_RECORDS - len(self.first)]
             only = self.pooled if self.reading.options.pooled_only else None
@@ -150,7 +163,7 @@ class _Load:
         assert batch is not None
         assert self.collection is not None
         written = batch.documents.count()
-        new_texts = written if self.replaces else texts_new_in(batch)
+        new_texts = texts_new_in(batch) if self.collection.texts and not self.replaces else written
         with merged.file.open("rb") as file:
             ids = files.keep(file) if merged.added else self.collection.ids
         with reading.attempt.holding():
@@ -203,6 +216,7 @@ class _Load:
         if self.collection and self.collection.texts and not self.replaces:
             known = current_values(self.collection, [it.id for it in part], *TEXT)
             rows = [row for row in rows if known.get(row[1]) != row[2:]]
+            self.unchanged += len(part) - len(rows)
             self.changed += sum(row[1] in known for row in rows)
         if self.batch and rows:
             with self.reading.attempt.holding():

@@ -8,7 +8,6 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -22,13 +21,14 @@ from django.utils.translation import gettext as _
 from evaluation.formats.faults import shown
 from evaluation.formats.source import Limits, Source
 from evaluation.ids import IdRewrite
-from evaluation.problems import InputError, Problem
+from evaluation.problems import InputError, Problem, gettext_noop
 from evaluation.rows import has_errors
 from tracks import files, jobs
 from tracks.access.documents import require_collection_keeper
 from tracks.access.standing import Standing
 from tracks.actions import audit
 from tracks.actions.qrels import DEFAULT_NAME, check_name
+from tracks.jobs.housekeeping import UPLOADS_WAIT
 from tracks.models import Import, Job, Track, User
 from tracks.models.jobs import OPEN_STATES
 from tracks.refusals import Conflict, Refused
@@ -39,7 +39,6 @@ if TYPE_CHECKING:
 FIRST_RECORDS = 5
 SHOWN_CHARACTERS = 300
 PROMPT_BYTES = 2 << 20
-UPLOADS_WAIT = timedelta(days=7)
 
 Rule = Literal["rewrite_topics", "rewrite_documents"]
 RULES: tuple[Rule, ...] = ("rewrite_topics", "rewrite_documents")
@@ -49,6 +48,10 @@ OPTIONS = {
     "qrels": {"encoding", "skip_bad", "rewrite_topics", "rewrite_documents", "keep_ids", "name", "subtopics"},
     "judgments": {"encoding", "skip_bad", "rewrite_topics", "rewrite_documents", "keep_ids", "assessor", "model"},
 }
+
+STILL_NEAR = gettext_noop(
+    "With your rule, %(found)s still only nearly matches %(expected)s. Correct the rule, or clear it to be offered one."
+)
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,6 @@ def start_import(who: Standing, kind: str, file: File, *, preview: bool = False,
     _require_importer(who, kind)
     chosen = _checked(kind, options)
     upload = files.receive(file)
-    _expire_uploads()
     with transaction.atomic():
         record = Import.objects.create(
             track=who.track, kind=kind, created_by=who.user, name=upload.name, sha256=upload.sha256, upload=upload.key
@@ -160,7 +162,9 @@ class Reading:
 
     def near_match(self, which: Rule, rule: IdRewrite, example: str, template: str, *, refuse: bool) -> None:
         """Say that ids differ only in spelling. `rule` is offered unless it would have to follow another."""
-        if not self.options.rule(which):
+        if self.options.rule(which):
+            template = STILL_NEAR
+        else:
             self.summary.setdefault("suggested", {})[which] = rule.as_json()
         values = {"found": shown(example), "expected": shown(rule(example)), "rule": json.dumps(rule.as_json())}
         self.note("near-match", template, refuse=refuse and not self.options.keep_ids, count=1, **values)
@@ -243,6 +247,7 @@ def _drop_upload(record: Import, **outcome: bool) -> None:
         transaction.on_commit(partial(files.discard_upload, record.upload), robust=True)
 
 
+@jobs.chore
 @transaction.atomic
 def _expire_uploads() -> None:
     old = Import.objects.filter(created_at__lt=timezone.now() - UPLOADS_WAIT).exclude(upload="")

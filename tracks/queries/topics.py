@@ -1,5 +1,6 @@
 """Topics as they leave the site. They are always generated, since the imported file may hold the answers."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
@@ -37,4 +38,5 @@ def extra_fields(track: Track) -> dict[str, int]:
 
 
 def matching(topics: QuerySet[Topic], words: str) -> QuerySet[Topic]:
-    return topics.filter(Q(name=words) | Q(title__icontains=words)) if words else topics
+    # SQLite's icontains knows the case of ASCII letters only.
+    return topics.filter(Q(name=words) | Q(title__iregex=re.escape(words[:200]))) if words else topics

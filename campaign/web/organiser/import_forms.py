@@ -6,7 +6,7 @@ from django import forms
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
-from campaign.web.upload_limit import too_large_message
+from campaign.upload_limit import too_large_message
 from evaluation.ids import LONGEST_AFFIX, MOST_DIGITS
 from tracks.actions.imports import OPTIONS
 
