@@ -13,7 +13,7 @@ def codes(job):
 
 def test_imported_judgments_are_frozen_like_any_others(cast):
     job = imported(cast, QRELS + "8 0 yew -1\n", assessor="  panel  one ")
-    assert (job.state, job.result["judgments"], job.result["assessors"][0]["added"]) == ("done", 6, 6)
+    assert (job.state, job.result["count"], job.result["assessors"][0]["added"]) == ("done", 6, 6)
     assert [(each.name, each.kind) for each in cast.track.assessors.all()] == [("panel one", "import")]
     assert Judgment.objects.get(document="yew").grade is None
     frozen(cast)

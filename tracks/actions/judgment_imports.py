@@ -7,7 +7,7 @@ from django.core.files import File
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from evaluation.formats.faults import shown
+from evaluation.coverage import some
 from evaluation.formats.qrels import read_judgments
 from evaluation.ids import suggest_rewrite
 from evaluation.merging import PAIR
@@ -28,12 +28,12 @@ ROWS_IN_A_BATCH = 5000
 NAMELESS = gettext_noop("The file does not say whose judgments these are. Give the assessor's name.")
 SEVERAL_NAMES = gettext_noop("The file's assessor column has several names. Leave the name blank to use them.")
 UNKNOWN_TOPICS = gettext_noop(
-    "Topics that the track does not have (%(count)s): %(ids)s. Import those topics first, or skip bad lines."
+    "Topics that the track does not have (%(count)s): %(ids)s. Import those topics first, or skip bad records."
 )
 SKIPPED_TOPICS = gettext_noop("The judgments of topics that the track does not have are left out (%(count)s): %(ids)s.")
 NOTHING_LEFT = gettext_noop("The file has no judgment of any topic of the track.")
 NEAR_MATCH = gettext_noop(
-    "The file has the id %(found)s where the track has %(expected)s. Respell its ids with the rule %(rule)s."
+    "The file has the id %(found)s where the track has %(expected)s. Rewrite its ids with %(rule)s."
 )
 SUPERSEDES = gettext_noop("Grades that %(assessor)s gave before and that this file changes: %(count)s.")
 
@@ -116,7 +116,7 @@ def _of_known_topics(reading: Reading, labels: pl.DataFrame) -> pl.DataFrame:
         if rule := suggest_rewrite(topics, known):
             example = next(topic for topic in unknown if rule(topic) in known)
             reading.near_match("rewrite_topics", rule, example, NEAR_MATCH, refuse=True)
-        skip, ids = reading.options.skip_bad, ", ".join(map(shown, unknown[:10]))
+        skip, ids = reading.options.skip_bad, some(unknown)
         template = SKIPPED_TOPICS if skip else UNKNOWN_TOPICS
         reading.note("unknown-topics", template, refuse=not skip, count=len(unknown), ids=ids)
     if not topics & known:
@@ -144,7 +144,7 @@ def _summarise(reading: Reading, labels: pl.DataFrame) -> None:
             reading.near_match("rewrite_documents", rule, example, NEAR_MATCH, refuse=True)
     reading.found(
         labels.head(FIRST_RECORDS).to_dicts(),
-        judgments=len(labels),
+        count=len(labels),
         topics=labels["topic"].n_unique(),
         outside_pool=len(outside),
         grades=labels["grade"].value_counts().sort("grade", nulls_last=True).to_dicts(),

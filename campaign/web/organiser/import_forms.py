@@ -14,6 +14,7 @@ FORMATS = {
     "topics": _("TREC SGML or XML, TSV, CSV, xlsx, JSON Lines or ROMIP XML, plain or compressed."),
     "documents": _("TREC SGML, JSON Lines, TSV, CSV, ROMIP XML or a list of ids: plain, compressed or in an archive."),
     "qrels": _("TREC, BEIR, NTCIR, CSV, xlsx or a ROMIP relevance table, plain or compressed."),
+    "judgments": _("Any format of qrels, such as lines of “topic 0 document grade”. -1 is “cannot be judged”."),
 }
 REPLACING = {
     "topics": _("Remove the track's topics that this file does not have"),

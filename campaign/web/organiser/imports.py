@@ -17,14 +17,21 @@ from tracks.actions.imports import OPTIONS, RULES, confirm_import, discard_impor
 
 RECENT = 5
 # Where each kind's form is, under which its imports' pages lie, so that the right tab is marked.
-HOMES = {"topics": "manage_topics", "documents": "manage_documents", "qrels": "import_qrels"}
+HOMES = {
+    "topics": "manage_topics",
+    "documents": "manage_documents",
+    "qrels": "import_qrels",
+    "judgments": "import_judgments",
+}
 WHOLE_FILE_FAULTS = {"encoding", "line-too-long", "unknown-format", "unknown-header", "damaged", "too-large"}
 
 
-def upload_form(request: HttpRequest, who: Standing, kind: str) -> tuple[dict[str, Any], HttpResponse | None]:
+def upload_form(
+    request: HttpRequest, who: Standing, kind: str, shape: type[UploadForm] = UploadForm
+) -> tuple[dict[str, Any], HttpResponse | None]:
     """What imports/upload.html needs, and the way to the preview if a file has just come."""
     sent = request.method == "POST"
-    form = UploadForm(kind, request.POST, request.FILES) if sent else UploadForm(kind)
+    form = shape(kind, request.POST, request.FILES) if sent else shape(kind)
     if form.is_valid():
         with refusals_on(form):
             job = start_import(who, kind, preview=True, **form.cleaned_data)

@@ -78,8 +78,8 @@ def test_a_models_file_is_previewed_imported_reported_on_and_marked_everywhere(c
     preview = client.post(f"{MANAGE}/judgments/import/", form).url
     work()
     assert "The grade 7 is not on the scale" in client.get(preview).text
-    for action, stored in (("skip_bad", 0), ("confirm", 5)):
-        client.post(preview, {"action": action})
+    for action, stored in (("skip", 0), ("confirm", 5)):
+        client.post(f"{MANAGE}/imports/{cast.track.imports.get().pk}/decide/", {"do": action})
         work()
         assert Judgment.objects.filter(assessor__kind="model").count() == stored
     report = f"judgments/models/{cast.track.assessors.get(name=name).pk}/"
@@ -88,6 +88,7 @@ def test_a_models_file_is_previewed_imported_reported_on_and_marked_everywhere(c
     assert "Kendall" in client.get(f"{MANAGE}/{report}").text
     frozen(cast, rule="median", assessors=["first", name])
     marked = '&lt;b&gt;labeller&lt;/b&gt; <span class="tag warning">model</span>'
+    assert marked in client.get(preview).text
     compared = f"judgments/agreement/?assessors=first&assessors={name}"
     for page in ("judgments/", "judgments/models/", report, compared, "qrels/freeze/", "qrels/versions/main/1/"):
         text = client.get(f"{MANAGE}/{page}").text
