@@ -17,8 +17,7 @@ from evaluation.trust import ranking_change
 from tracks import jobs
 from tracks.access.standing import Standing
 from tracks.actions import audit
-from tracks.models import Assessor, Job, ModelReport, QrelsVersion, Run, Track
-from tracks.queries.judgments import peoples_judgments
+from tracks.models import Assessor, Job, Judgment, ModelReport, QrelsVersion, Run, Track
 from tracks.queries.qrels import current_versions, load_qrels
 from tracks.queries.qrels_versions import ranked_means
 from tracks.queries.scores import ScoreSettings, score_run
@@ -35,7 +34,7 @@ def report_on_model(who: Standing, model: Assessor, qrels: str = "") -> Job:
         version = current_versions(track).filter(qrels__name=qrels).first()
         if version is None:
             raise Refused(_("The track has no qrels named “%(name)s”.") % {"name": qrels}, "qrels")
-    elif not peoples_judgments().filter(assessor__track=track).exists():
+    elif not Judgment.objects.filter(assessor__in=picked_assessors(track)).exists():
         version = current_versions(track).first()
         if version is None:
             raise Conflict(_("There is nothing to compare the model with. It needs people's judgments, or qrels."))
