@@ -31,9 +31,9 @@ def change_assessor(who: Standing, assessor: Assessor, *, name: str | None = Non
     assessor.refresh_from_db()
     if on_duty is not None:
         assessor.on_duty = on_duty
-    _save_named(assessor, assessor.name if name is None else name)
     if not assessor.on_duty:
         end_assignments(assessor.assignments.all())
+    _save_named(assessor, assessor.name if name is None else name)
     audit.record(who.user, who.track, "change_assessor", assessor=assessor.pk, on_duty=assessor.on_duty)
 
 

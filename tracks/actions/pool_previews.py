@@ -18,7 +18,7 @@ from tracks.queries.judgments import seconds_per_document
 from tracks.queries.pools import pooled_pairs
 
 KIND = "preview_pool"
-SHALLOWEST_PLOT, DEEPEST_PLOT = 20, 500
+SHALLOWEST_PLOT, DEEPEST_PLOT = 50, 500
 MOST_RUNS_PER_TEAM = 10
 
 

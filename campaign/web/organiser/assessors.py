@@ -13,6 +13,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from campaign.web.account.fields import InvitationForm, sent
+from campaign.web.organiser.pool_forms import Ticks
 from campaign.web.pages import organiser_page, paged, refusals_as_messages, refusals_on, show
 from tracks.access.judging import visible_assessor, visible_assignment, visible_judgments
 from tracks.access.standing import Standing
@@ -23,11 +24,6 @@ from tracks.models import Assessor, Assignment, Track
 from tracks.queries.assessors import competing_teams, interest_warnings
 from tracks.queries.judgments import progress_by_assessor, progress_by_topic, with_progress
 from tracks.queries.pools import pooled_topics
-
-
-class Ticks(forms.CheckboxSelectMultiple):
-    def build_attrs(self, base_attrs: dict[str, Any], extra_attrs: dict[str, Any] | None = None) -> dict[str, Any]:
-        return {**super().build_attrs(base_attrs, extra_attrs), "class": "ticks"}
 
 
 def order_field() -> forms.Field:

@@ -8,6 +8,11 @@ from tracks.models import PoolExtension, Run, Track
 Method = PoolExtension.Method
 
 
+class Ticks(forms.CheckboxSelectMultiple):
+    def build_attrs(self, base_attrs: dict[str, Any], extra_attrs: dict[str, Any] | None = None) -> dict[str, Any]:
+        return {**super().build_attrs(base_attrs, extra_attrs), "class": "ticks"}
+
+
 class IdsField(forms.CharField):
     """Ids, apart by spaces or lines. A comma or semicolon after one is taken for punctuation."""
 
@@ -75,6 +80,7 @@ class PoolForm(forms.Form):
     runs = forms.TypedMultipleChoiceField(
         label=_("Only these runs"),
         coerce=int,
+        widget=Ticks,
         required=False,
         help_text=_("With none chosen, those that came in time."),
     )

@@ -55,7 +55,7 @@ def pool(request: HttpRequest, who: Standing) -> HttpResponse:
         totals=topics.filter(~pl.col("dropped"))
         .select(pl.sum("pooled", "unjudged", "to_come"), topics=pl.len())
         .row(0, named=True),
-        without_text=pooled_without_text(track).count(),
+        without_text=pooled_without_text(track).values("pk").count(),
         left_out=list(runs_left_out(track).select_related("team")),
         last_depth=depths[0] if depths else track.pool_depth,
         still_open=stage(track) == Stage.OPEN,
