@@ -14,12 +14,12 @@ from tracks.refusals import Refused
 ADVISORY_LOCK = int.from_bytes(b"runpool")
 
 
-def migrate() -> None:
-    with _one_at_a_time():
+def migrate(*, always: bool = False) -> None:
+    with one_at_a_time():
         executor = MigrationExecutor(connection)
         refuse_later_version(executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys())
         behind = executor.migration_plan(executor.loader.graph.leaf_nodes())
-        if behind or settings.CACHES["default"]["LOCATION"] not in connection.introspection.table_names():
+        if always or behind or settings.CACHES["default"]["LOCATION"] not in connection.introspection.table_names():
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
@@ -29,8 +29,9 @@ def refuse_later_version(unknown_migrations: Iterable[tuple[str, str]]) -> None:
 
 
 @contextmanager
-def _one_at_a_time() -> Iterator[None]:
+def one_at_a_time() -> Iterator[None]:
     if connection.vendor == "sqlite":
+        settings.DATA.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(settings.DATA / "migrate.lock"):
             yield
         return

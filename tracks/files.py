@@ -54,7 +54,7 @@ class _StoredSource(Source):
 
 def receive(file: File) -> Upload:
     name = "".join(filter(str.isprintable, Path(file.name or "").name))[-255:]
-    upload = Upload(uuid.uuid4().hex, name, file.size, _checksum(file))
+    upload = Upload(uuid.uuid4().hex, name, file.size, checksum(file))
     default_storage.save(upload_name(upload.key), file)
     return upload
 
@@ -95,7 +95,7 @@ def holding_uploads() -> Iterator[None]:
 def keep(content: "bytes | IO[bytes] | File") -> str:
     """Store the bytes for good and return their SHA-256."""
     file = File(io.BytesIO(content) if isinstance(content, bytes) else content)
-    sha256 = _checksum(file)
+    sha256 = checksum(file)
     if not default_storage.exists(kept_name(sha256)):
         default_storage.save(kept_name(sha256), file)
     return sha256
@@ -133,7 +133,7 @@ def upload_name(key: str) -> str:
     return f"{UPLOADS}/{key}"
 
 
-def _checksum(file: File) -> str:
+def checksum(file: File) -> str:
     digest = hashlib.sha256()
     for chunk in file.chunks(1 << 20):
         digest.update(chunk)

@@ -4,8 +4,10 @@ Django's own folder does not fsync, renames a file on a clash, and says that a f
 away. Here, every fault but a missing file is `StorageAway`.
 """
 
+import io
 import os
 import tempfile
+import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
@@ -86,6 +88,12 @@ class DurableStorage(SiteStorage, FileSystemStorage):
         except OSError as error:
             raise StorageAway(str(error)) from error
         return name
+
+
+def probe() -> None:
+    """Raises `StorageAway` unless a file can be written."""
+    storage = site_storage()
+    storage.delete(storage.save(f"{PARTIAL}/{uuid.uuid4().hex}", io.BytesIO(b"probe")))
 
 
 def sync_folder(folder: Path) -> None:

@@ -1,8 +1,6 @@
 """What a site refuses to start with. Each fault is a sentence that names the setting and says what to do."""
 
-import io
 import os
-import uuid
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
@@ -13,7 +11,7 @@ from django.db import connection
 from tracks import files
 from tracks.models import Run
 from tracks.outages import StorageAway
-from tracks.storage import PARTIAL, site_storage
+from tracks.storage import probe, site_storage
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
@@ -59,11 +57,10 @@ def service_faults() -> Iterator[str]:
         cursor.execute("SELECT name FROM pg_settings WHERE name IN ('fsync', 'synchronous_commit') AND setting = 'off'")
         for (name,) in cursor.fetchall():
             yield f"PostgreSQL has {name} off, so a power cut would lose acknowledged runs. Turn it on."
-    storage = site_storage()
     newest = Run.objects.exclude(copy="").order_by("-pk").values_list("copy", flat=True)[:5]
     try:
-        storage.delete(storage.save(f"{PARTIAL}/{uuid.uuid4().hex}", io.BytesIO(b"probe")))
-        if newest and not any(storage.exists(files.kept_name(sha256)) for sha256 in newest):
+        probe()
+        if newest and not any(site_storage().exists(files.kept_name(sha256)) for sha256 in newest):
             yield "The storage lacks this site's runs. Check RUNPOOL_DATA and its mount, or RUNPOOL_S3_BUCKET."
     except StorageAway as error:
         yield f"The storage cannot be written: {error}"

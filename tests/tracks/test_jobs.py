@@ -1,13 +1,17 @@
+import errno
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from evaluation.problems import InputError, Problem
 from tests.cast import work
 from tracks import jobs
+from tracks.jobs import endings, sweeper
 from tracks.jobs.queue import HANDLERS, Handler
 from tracks.models import Campaign, Job
+from tracks.outages import StorageAway
 
 pytestmark = pytest.mark.django_db
 
@@ -115,3 +119,67 @@ def test_a_parent_ends_with_its_last_child(start, ending):
     assert (state(job), job.progress) == ("running", 0.5)
     work()
     assert state(job) == ending
+
+
+def test_an_outage_uses_up_no_attempts_but_does_not_last_for_ever(start, monkeypatch):
+    monkeypatch.setattr(endings, "MOST_POSTPONEMENTS", 6)
+
+    def outlast(attempt):
+        if attempt.job.attempt <= 5:
+            raise StorageAway("no route")
+        write(attempt)
+
+    def never(attempt):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    patient, hopeless = start(outlast), start(never)
+    work()
+    assert (state(patient), patient.attempt) == ("done", 6)
+    assert (state(hopeless), hopeless.attempt, hopeless.can_be_retried) == ("failed", 7, True)
+
+
+def test_a_faulty_query_is_not_taken_for_an_outage(start):
+    def misspell(attempt):
+        with attempt.finishing(), connection.cursor() as cursor:
+            cursor.execute("SELECT nothing_at_all FROM tracks_job")
+
+    job = start(misspell)
+    work()
+    assert (state(job), job.attempt, job.postponed) == ("failed", 3, 0)
+
+
+@pytest.mark.parametrize("retried", ["parent", "child"])
+def test_a_retry_does_again_only_what_failed(start, retried):
+    broken, done = [True], []
+
+    def fragile(attempt):
+        if broken:
+            raise ValueError
+
+    def branch(attempt):
+        done.append(attempt.job.pk)
+        with attempt.finishing():
+            start(write, parent=attempt.job)
+            start(fragile, parent=attempt.job)
+
+    parent = start(branch)
+    work()
+    assert (state(parent), parent.fault) == ("failed", "job_failed")
+    broken.clear()
+    jobs.retry(parent if retried == "parent" else parent.children.get(state="failed"))
+    assert (state(parent), parent.problems, parent.can_be_retried) == ("running", [], False)
+    work()
+    assert (state(parent), len(done), Campaign.objects.count()) == ("done", 1, 1)
+
+
+def test_the_sweeper_repeats_messages_only_when_some_are_missing(start, monkeypatch):
+    sent = []
+    monkeypatch.setattr(sweeper, "publish", lambda job_id, queue: sent.append(job_id))
+    monkeypatch.setattr(sweeper, "messages_waiting", lambda: {"bulk": 2})
+    first, second = start(write), start(write)
+    jobs.sweep()
+    assert sent == []
+    monkeypatch.setattr(sweeper, "messages_waiting", lambda: {"bulk": 0})
+    jobs.sweep()
+    jobs.sweep()
+    assert sent == [first.pk, second.pk]

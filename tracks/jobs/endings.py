@@ -13,17 +13,17 @@ from tracks.models import Job
 from tracks.models.jobs import OPEN_STATES
 
 BROKE_DOWN = Problem(
-    "job_failed",
+    Job.Fault.BROKE_DOWN.value,
     gettext_noop("The server could not finish this work. Nothing is wrong with your request: try it again."),
 )
 OUT_OF_TIME = Problem(
-    "job_out_of_time",
+    Job.Fault.OUT_OF_TIME.value,
     gettext_noop(
         "This work took longer than the server allows. Try it again, or ask the site's operator for more time."
     ),
 )
 OUT_OF_MEMORY = Problem(
-    "job_out_of_memory",
+    Job.Fault.OUT_OF_MEMORY.value,
     gettext_noop(
         "This work needed more memory than the server allows. Ask the site's operator for more, and try again."
     ),
@@ -48,6 +48,8 @@ def settle(job: Job) -> None:
 
 def fail(job: Job, problems: Iterable[Problem]) -> None:
     job.problems = [problem.as_json() for problem in problems]
+    faults = [problem["code"] for problem in job.problems if problem["code"] in Job.Fault.values]
+    job.fault = faults[0] if faults and job.queue else ""  # No worker can take up what a command did itself.
     if (handler := HANDLERS.get(job.kind)) and handler.on_failure:
         handler.on_failure(job)
     _end(job, Job.State.FAILED)
@@ -91,13 +93,13 @@ def _restart(job: Job) -> None:
             _restart(child)
         _await_children(job)
         return
-    fresh = {"problems": [], "finished_at": None, "postponed": 0, "queued_at": Now(), "republished_at": None}
-    _queue_again(job, last_attempt=F("attempt") + settings.JOB_ATTEMPTS, **fresh)
+    fresh = {"problems": [], "fault": "", "finished_at": None, "postponed": 0, "republished_at": None}
+    _queue_again(job, last_attempt=F("attempt") + settings.JOB_ATTEMPTS, queued_at=Now(), **fresh)
     announce(job)
 
 
 def _await_children(job: Job) -> None:
-    Job.objects.filter(pk=job.pk).update(state=Job.State.RUNNING, problems=[], finished_at=None)
+    Job.objects.filter(pk=job.pk).update(state=Job.State.RUNNING, problems=[], fault="", finished_at=None)
 
 
 def _queue_again(job: Job, **changes: Any) -> None:
@@ -114,6 +116,7 @@ def _end(job: Job, state: Job.State) -> None:
         progress=job.progress,
         result=job.result,
         problems=job.problems,
+        fault=job.fault,
     )
     if job.parent_id:
         # The lock makes children that end together count each other.

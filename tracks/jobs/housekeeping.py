@@ -6,12 +6,12 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from django.core.management import call_command
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from tracks import files
 from tracks.models import Import, Job, RunFile
-from tracks.models.jobs import Worker
+from tracks.models.jobs import OPEN_STATES, Worker
 from tracks.storage import PARTIAL, site_storage
 
 UPLOADS_WAIT = timedelta(days=7)
@@ -37,14 +37,13 @@ def tidy() -> None:
 
 def _clear_jobs() -> None:
     """A job stays while it can be retried, and while anything else refers to it. So children go before parents."""
-    old = Job.objects.filter(finished_at__lt=timezone.now() - JOBS_STAY)
+    old = Job.objects.filter(finished_at__lt=timezone.now() - JOBS_STAY, fault="")
     for relation in Job._meta.get_fields(include_hidden=True):
         if relation.auto_created and relation.related_model and relation.remote_field:
             referring = relation.related_model._base_manager.filter(**{relation.remote_field.name: OuterRef("pk")})
             old = old.exclude(Exists(referring))
-    while job_ids := [job.pk for job in old.only("state", "queue", "problems").iterator() if not job.can_be_retried]:
-        for start in range(0, len(job_ids), JOBS_AT_ONCE):
-            old.filter(pk__in=job_ids[start : start + JOBS_AT_ONCE]).delete()
+    while job_ids := list(old.values_list("pk", flat=True)[:JOBS_AT_ONCE]):
+        old.filter(pk__in=job_ids).delete()
 
 
 def _clear_files() -> None:
@@ -62,7 +61,6 @@ def _awaited_uploads() -> set[str]:
     """Those of runs with no verdict, of imports not yet confirmed, and those named in a job that may still run."""
     keys = set(RunFile.objects.exclude(upload="").values_list("upload", flat=True))
     keys.update(Import.objects.exclude(upload="").values_list("upload", flat=True))
-    for job in Job.objects.exclude(state=Job.State.DONE).iterator():
-        if job.is_open or job.can_be_retried:
-            keys.update(re.findall("[0-9a-f]{32}", json.dumps(job.arguments)))
+    for arguments in Job.objects.filter(Q(state__in=OPEN_STATES) | ~Q(fault="")).values_list("arguments", flat=True):
+        keys.update(re.findall("[0-9a-f]{32}", json.dumps(arguments)))
     return keys

@@ -144,6 +144,7 @@ class Migration(migrations.Migration):
                 ('progress', models.FloatField(default=0, help_text='From 0 to 1.')),
                 ('result', models.JSONField(default=dict)),
                 ('problems', models.JSONField(default=list, help_text='Why it failed, or warnings from work that succeeded.')),
+                ('fault', models.CharField(blank=True, choices=[('job_failed', 'Broke down'), ('job_out_of_time', 'Out of time'), ('job_out_of_memory', 'Out of memory')], help_text='Set while it awaits a retry.', max_length=20)),
                 ('parent', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='children', to='tracks.job')),
                 ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],

@@ -3,8 +3,6 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
 OPEN_STATES = ("queued", "running")
-SERVER_FAULTS = ("job_failed", "job_out_of_time", "job_out_of_memory")
-"""The codes of the problems after which the same job may yet succeed."""
 
 
 class Job(models.Model):
@@ -20,6 +18,13 @@ class Job(models.Model):
         PROMPT = "prompt"
         """Somebody is waiting for it: it never stands behind the other queue's work."""
         BULK = "bulk"
+
+    class Fault(models.TextChoices):
+        """The server's own failings, after which the same job may yet succeed. Each is its problem's code."""
+
+        BROKE_DOWN = "job_failed", _("Broke down")
+        OUT_OF_TIME = "job_out_of_time", _("Out of time")
+        OUT_OF_MEMORY = "job_out_of_memory", _("Out of memory")
 
     kind = models.CharField(max_length=50)
     arguments = models.JSONField(default=dict)
@@ -42,6 +47,7 @@ class Job(models.Model):
     progress = models.FloatField(default=0, help_text="From 0 to 1.")
     result = models.JSONField(default=dict)
     problems = models.JSONField(default=list, help_text="Why it failed, or warnings from work that succeeded.")
+    fault = models.CharField(max_length=20, choices=Fault, blank=True, help_text="Set while it awaits a retry.")
 
     class Meta:
         indexes = [models.Index(fields=["state"], name="job_state")]
@@ -52,8 +58,7 @@ class Job(models.Model):
 
     @property
     def can_be_retried(self) -> bool:
-        servers_fault = any(problem["code"] in SERVER_FAULTS for problem in self.problems)
-        return self.state == self.State.FAILED and servers_fault and bool(self.queue)
+        return bool(self.fault)
 
 
 class Worker(models.Model):

@@ -1,20 +1,30 @@
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.core.paginator import Page
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from tracks.access.jobs import visible_job
+from campaign.web.pages import organiser_page, paged, refusals_as_messages, show
+from tracks.access.jobs import track_jobs, visible_job
 from tracks.access.standing import Standing
-from tracks.jobs.queue import HANDLERS
-from tracks.models import Job
+from tracks.actions.retries import retry_job
+from tracks.jobs.queue import label
+from tracks.models import Job, Run
+from tracks.models.jobs import OPEN_STATES
+
+JOBS_ON_A_PAGE = 50
 
 
 @login_required
 def job_page(request: HttpRequest, job_id: int) -> HttpResponse:
     job = visible_job(request.user, job_id)
-    context = {"job": job, "label": HANDLERS[job.kind].label}
+    context = {"job": job, "label": label(job.kind)}
     if request.headers.get("HX-Request"):
         return render(request, "jobs/progress.html", context) if job.is_open else HttpResponseClientRefresh()
     then = request.GET.get("next", "")
@@ -26,4 +36,39 @@ def job_page(request: HttpRequest, job_id: int) -> HttpResponse:
     return render(request, "jobs/job.html", {**context, "then": then, "who": who, "track": job.track})
 
 
-urlpatterns = [path("jobs/<int:job_id>/", job_page, name="job")]
+@login_required
+@require_POST
+def retry(request: HttpRequest, job_id: int) -> HttpResponse:
+    with refusals_as_messages(request):
+        retry_job(request.user, job_id)
+        messages.success(request, _("The job is back in the queue."))
+    back = request.POST.get("next", "")
+    return redirect(back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "home")
+
+
+@organiser_page
+def jobs_page(request: HttpRequest, who: Standing) -> HttpResponse:
+    jobs = track_jobs(who).filter(parent=None)
+    views = {"open": Q(state__in=OPEN_STATES), "failed": Q(state=Job.State.FAILED)}
+    counts = jobs.aggregate(**{name: Count("id", filter=chosen) for name, chosen in views.items()})
+    shown = request.GET.get("show", "")
+    page = labelled_page(request, jobs.filter(views.get(shown, Q())).select_related("user").defer("result"))
+    runs = Run.objects.filter(track=who.track).select_related("team").only("name", "team__name")
+    named = runs.in_bulk([job.arguments["run_id"] for job in page if "run_id" in job.arguments])
+    for job in page:
+        job.run = named.get(job.arguments.get("run_id"))
+    return show(request, who, "jobs/track_jobs.html", page=page, counts=counts, shown=shown if shown in views else "")
+
+
+def labelled_page(request: HttpRequest, jobs: QuerySet[Job]) -> Page:
+    page = paged(request, jobs.order_by("-pk"), JOBS_ON_A_PAGE)
+    for job in page:
+        job.label = label(job.kind)
+    return page
+
+
+urlpatterns = [
+    path("jobs/<int:job_id>/", job_page, name="job"),
+    path("jobs/<int:job_id>/retry/", retry, name="retry_job"),
+    path("tracks/<slug:track>/manage/jobs/", jobs_page, name="manage_jobs"),
+]

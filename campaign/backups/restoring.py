@@ -1,0 +1,105 @@
+"""Filling an empty site from a backup. If that fails, the site is still empty and it can be done again."""
+
+import json
+import re
+import shutil
+import tempfile
+import zlib
+from typing import IO, Any
+from zipfile import BadZipFile, ZipFile
+
+from django.apps import apps
+from django.core.files import File
+from django.core.management.color import no_style
+from django.db import DataError, IntegrityError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+
+from campaign.backups import FORMAT, MANIFEST, tables
+from campaign.migrating import migrate, one_at_a_time, refuse_later_version
+from tracks import files
+from tracks.models import Campaign, User
+from tracks.refusals import Refused
+from tracks.storage import site_storage
+
+STORED_NAME = re.compile(r"kept/[0-9a-f]{2}/[0-9a-f]{64}|uploads/[0-9a-f]{32}")
+DAMAGED = "This is not a whole Runpool backup, and nothing was restored"
+
+
+def restore(backup: IO[bytes]) -> dict[str, Any]:
+    """Returns the backup's manifest."""
+    try:
+        with ZipFile(backup) as archive, one_at_a_time():
+            manifest = _manifest(archive)
+            _require_empty_site()
+            _restore_files(archive, manifest["files"])
+            _restore_tables(archive, manifest)
+    except (BadZipFile, EOFError, zlib.error, json.JSONDecodeError) as error:
+        raise Refused(f"{DAMAGED}: {error}.") from error
+    migrate(always=True)
+    return manifest
+
+
+def _manifest(archive: ZipFile) -> dict[str, Any]:
+    if MANIFEST not in archive.namelist():
+        raise Refused(f"{DAMAGED}: it has no {MANIFEST}.")
+    manifest: dict[str, Any] = json.loads(archive.read(MANIFEST))
+    if manifest.get("format") != FORMAT:
+        raise Refused("This backup was made by a later version of Runpool. Install that version, or a later one.")
+    manifest["migrations"] = [tuple(node) for node in manifest["migrations"]]
+    refuse_later_version(manifest["migrations"] - MigrationLoader(None).disk_migrations.keys())
+    return manifest
+
+
+def _require_empty_site() -> None:
+    present = connection.introspection.table_names()
+    if any(model._meta.db_table in present and model.objects.exists() for model in (User, Campaign)):
+        raise Refused("This site has accounts or campaigns already. Restore into a new folder or an empty database.")
+
+
+def _restore_files(archive: ZipFile, expected: int) -> None:
+    names = list(filter(STORED_NAME.fullmatch, archive.namelist()))
+    if len(names) != expected:
+        raise Refused(f"{DAMAGED}: it holds {len(names):,} of its {expected:,} files.")
+    for name in names:
+        with archive.open(name) as member, tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(member, copy, 1 << 20)
+            if name.startswith("kept/") and files.kept_name(files.checksum(File(copy))) != name:
+                raise Refused(f"{DAMAGED}: {name} has changed since it was stored.")
+            site_storage().save(name, File(copy))
+
+
+def _restore_tables(archive: ZipFile, manifest: dict[str, Any]) -> None:
+    _drop_tables()
+    executor = MigrationExecutor(connection)
+    graph, applied = executor.loader.graph, set(manifest["migrations"])
+    executor.migrate(
+        [node for node in sorted(applied & graph.nodes.keys()) if not graph.node_map[node].children & applied]
+    )
+    models = tables.models_at(executor.loader, applied)
+    table = ""
+    try:
+        # Foreign keys are checked at the commit, so the tables may come in any order.
+        with transaction.atomic(), connection.cursor() as cursor:
+            for model in models:
+                table = model._meta.db_table
+                with archive.open(f"tables/{table}.jsonl") as lines:
+                    tables.load(model, manifest["tables"][table]["columns"], lines)
+            for statement in connection.ops.sequence_reset_sql(no_style(), models):
+                cursor.execute(statement)
+    except (DataError, IntegrityError) as error:
+        raise Refused(f"The database refuses a row, and nothing was restored: {error}") from error
+    except KeyError as error:
+        raise Refused(f"{DAMAGED}: {table} lacks {error}.") from error
+
+
+def _drop_tables() -> None:
+    """An empty site that has been started has today's tables, and the backup's may be older."""
+    loader = MigrationLoader(connection)
+    models = [*tables.models_at(loader, loader.applied_migrations), *apps.get_models(), MigrationRecorder.Migration]
+    ours = {model._meta.db_table for model in models}
+    present = ours.intersection(connection.introspection.table_names())
+    with connection.schema_editor() as editor:
+        for table in present:
+            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})

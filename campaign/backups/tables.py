@@ -1,0 +1,64 @@
+"""A table's rows as JSON Lines, and back. No `save()` runs, so nothing is defaulted or stamped anew."""
+
+import base64
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from django.db import connection, connections, models
+from django.db.migrations.loader import MigrationLoader
+
+Migration = tuple[str, str]
+LEFT_OUT = ("django_session", "tracks_worker")
+ROWS_AT_ONCE = 500
+
+
+def models_at(loader: MigrationLoader, applied: Iterable[Migration]) -> list[type[models.Model]]:
+    """The models as they were once these migrations had been applied."""
+    state = loader.project_state([node for node in applied if node in loader.graph.nodes])
+    found = state.apps.get_models(include_auto_created=True)
+    return [model for model in found if not model._meta.proxy and model._meta.db_table not in LEFT_OUT]
+
+
+def columns(model: type[models.Model]) -> list[models.Field]:
+    return [field for field in model._meta.local_concrete_fields if not getattr(field, "generated", False)]
+
+
+def dump(model: type[models.Model]) -> Iterator[list[bytes]]:
+    encode = json.JSONEncoder(separators=(",", ":"), default=_as_text).encode
+    rows = model._base_manager.order_by("pk").values_list(*(field.attname for field in columns(model)))
+    lines = (f"{encode(row)}\n".encode() for row in rows.iterator(ROWS_AT_ONCE))
+    while batch := list(islice(lines, ROWS_AT_ONCE)):
+        yield batch
+
+
+def load(model: type[models.Model], names: Sequence[str], lines: Iterable[bytes]) -> None:
+    fields = {field.column: field for field in columns(model)}
+    readers = [_reader(fields[name]) for name in names]
+    rows = ([read(value) for read, value in zip(readers, json.loads(line), strict=True)] for line in lines)
+    table, quoted = connection.ops.quote_name(model._meta.db_table), ", ".join(map(connection.ops.quote_name, names))
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        cursor.execute(f"DELETE FROM {table}")  # A migration may have put rows there, which the backup has too.
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {table} ({quoted}) FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(f"INSERT INTO {table} ({quoted}) VALUES ({', '.join(['%s'] * len(names))})", rows)
+
+
+def _as_text(value: Any) -> str:
+    """Django's own encoder would cut times to milliseconds."""
+    return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
+
+
+def _reader(field: models.Field) -> Callable[[Any], Any]:
+    database = connections["default"]
+    if isinstance(field, models.IntegerField | models.CharField | models.TextField | models.ForeignKey):
+        return lambda value: value
+    if isinstance(field, models.BinaryField):
+        return lambda value: None if value is None else base64.b64decode(value)
+    if isinstance(field, models.JSONField) and not field.null:
+        return lambda value: field.get_db_prep_value(value, database)  # Here None is JSON's null, not SQL's.
+    return lambda value: field.get_db_prep_save(field.to_python(value), database)
