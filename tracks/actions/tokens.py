@@ -31,6 +31,13 @@ def revoke_token(user: User, token_id: int) -> None:
 @transaction.atomic
 def issue_token_from_server(email: str, *, organiser: bool, operator: bool = False) -> str:
     """For whoever has a shell on the server: make the account if it is new, and return an API token."""
+    user = account_from_server(email, organiser=organiser, operator=operator)
+    audit.record(None, None, "issue_token", account=user.pk, organiser=organiser, operator=operator)
+    return _store_token(user, "runpool token")[1]
+
+
+@transaction.atomic
+def account_from_server(email: str, *, organiser: bool, operator: bool = False) -> User:
     email = email.strip().lower()
     user = User.objects.filter(email=email).first()
     if user is None:
@@ -45,8 +52,7 @@ def issue_token_from_server(email: str, *, organiser: bool, operator: bool = Fal
     user.save()
     if operator:
         links.cancel_links(purpose=Invitation.Purpose.FIRST_ACCOUNT)
-    audit.record(None, None, "issue_token", account=user.pk, organiser=organiser, operator=operator)
-    return _store_token(user, "runpool token")[1]
+    return user
 
 
 def _store_token(user: User, name: str) -> tuple[Token, str]:

@@ -1,4 +1,3 @@
-import re
 import time
 import uuid
 from collections.abc import Iterator
@@ -9,10 +8,10 @@ from typing import Any
 import click
 
 from campaign.cli.client import RemoteTrack, problem_from, track_options
+from campaign.cli.input_files import run_name
 from campaign.cli.reporting import printable, report
 
 EXIT_STATUS = {"accepted": 0, "checking": 0, "failed": 1, "rejected": 2, "withdrawn": 2}
-EXTENSIONS = re.compile(r"(?<=.)(\.(gz|bz2|xz|zip|tar|txt|run|trec|tsv|csv|xml|jsonl?|xlsx))+$", re.IGNORECASE)
 LONGEST_WAIT_FOR_A_SCORE = 120
 
 
@@ -53,7 +52,7 @@ def command(
     remote = RemoteTrack(track, url, token)
     fields = {name: str(value) for name, value in details.items() if value is not None and value is not False}
     fields |= dict(f"answers.{answer}".split("=", 1) for answer in answers)
-    run = _upload(remote, files, {"name": EXTENSIONS.sub("", files[0].name), "key": uuid.uuid4().hex, **fields})
+    run = _upload(remote, files, {"name": run_name(files[0]), "key": uuid.uuid4().hex, **fields})
     if not no_wait:
         run = _awaited(remote, run)
     report(map(problem_from, run["problems"]))
