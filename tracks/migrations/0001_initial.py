@@ -3,6 +3,7 @@ import django.db.models.deletion
 import django.db.models.functions.datetime
 import django.utils.timezone
 import tracks.models.fields
+import tracks.models.publications
 import tracks.models.tracks
 from django.conf import settings
 from django.db import migrations, models
@@ -171,11 +172,87 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('number', models.PositiveIntegerField()),
-                ('audience', models.CharField(choices=[('organisers', 'Organisers only'), ('teams', 'Each team sees its own scores'), ('participants', 'All participants'), ('public', 'Everyone')], default='organisers', max_length=20)),
-                ('taken_down', models.BooleanField(default=False)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('format', models.PositiveSmallIntegerField(default=1)),
+                ('title', models.CharField(max_length=200)),
+                ('campaign_title', models.CharField(max_length=200)),
+                ('ranked', models.BooleanField(default=True)),
+                ('measures', models.JSONField(default=list, help_text='As the organiser typed them. The first orders the results.')),
+                ('share_judged', models.CharField(help_text='The measure of how much of a run was judged.', max_length=100)),
+                ('max_depth', models.PositiveIntegerField(default=1000)),
+                ('topics', tracks.models.fields.StoredFileField(max_length=64)),
+                ('removed_pairs', tracks.models.fields.StoredFileField(blank=True, max_length=64)),
+                ('changes', models.JSONField(default=dict, help_text='How it differs from the publication before it.')),
+                ('note', models.TextField(blank=True, max_length=5000, verbose_name='what changed, and why')),
+                ('audience', models.CharField(choices=[('organisers', 'Organisers only'), ('teams', 'Each team sees its own scores'), ('participants', 'All participants'), ('public', 'Everyone')], default='organisers', max_length=20, verbose_name='who sees it')),
+                ('anonymous', models.BooleanField(default=False, verbose_name='show teams and runs under aliases')),
+                ('release_topics', models.BooleanField(default=False, verbose_name='release the topics')),
+                ('release_qrels', models.BooleanField(default=False, verbose_name='release the qrels')),
+                ('release_runs', models.BooleanField(default=False, verbose_name='release the run files')),
+                ('taken_down', models.BooleanField(default=False)),
+                ('released_at', models.DateTimeField(blank=True, help_text="When it first left the organisers' hands.", null=True)),
+                ('stamp', models.CharField(default=tracks.models.publications.new_stamp, max_length=32)),
+                ('archive', tracks.models.fields.StoredFileField(blank=True, max_length=64)),
+                ('archive_stamp', models.CharField(blank=True, help_text='The stamp that the archive was made under.', max_length=32)),
+                ('archive_size', models.PositiveBigIntegerField(default=0)),
                 ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
+        ),
+        migrations.CreateModel(
+            name='PublishedQrels',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.SlugField()),
+                ('settings', models.JSONField(help_text='The `ScoreSettings` that the runs were scored with.')),
+                ('figures', tracks.models.fields.StoredFileField(max_length=64)),
+                ('spread', tracks.models.fields.StoredFileField(max_length=64)),
+                ('pairs', tracks.models.fields.StoredFileField(max_length=64)),
+                ('publication', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='tables', to='tracks.publication')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='PublishedRun',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('alias', models.CharField(max_length=30)),
+                ('name', models.CharField(max_length=100)),
+                ('description', models.TextField(blank=True)),
+                ('task', models.CharField(max_length=50)),
+                ('task_title', models.CharField(max_length=200)),
+                ('type', models.CharField(blank=True, max_length=50)),
+                ('late', models.BooleanField()),
+                ('baseline', models.BooleanField()),
+                ('pooled', models.BooleanField(help_text='Whether it fed the pool. Null where no pool is on record.', null=True)),
+                ('copy', tracks.models.fields.StoredFileField(max_length=64)),
+                ('publication', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='tracks.publication')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='PublishedScore',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('by_topic', tracks.models.fields.StoredFileField(max_length=64)),
+                ('run', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='scores', to='tracks.publishedrun')),
+                ('table', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='scores', to='tracks.publishedqrels')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='PublishedTeam',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('alias', models.CharField(max_length=30)),
+                ('name', models.CharField(max_length=100)),
+                ('revealed', models.BooleanField(default=False)),
+                ('publication', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='teams', to='tracks.publication')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='publishedrun',
+            name='team',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='tracks.publishedteam'),
         ),
         migrations.CreateModel(
             name='QrelsVersion',
@@ -199,6 +276,11 @@ class Migration(migrations.Migration):
             model_name='qrelsset',
             name='current',
             field=models.OneToOneField(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='current_of', to='tracks.qrelsversion'),
+        ),
+        migrations.AddField(
+            model_name='publishedqrels',
+            name='version',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='published', to='tracks.qrelsversion'),
         ),
         migrations.CreateModel(
             name='ModelReport',
@@ -236,14 +318,10 @@ class Migration(migrations.Migration):
                 ('task', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='tracks.task')),
             ],
         ),
-        migrations.CreateModel(
-            name='PublishedRun',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('alias', models.CharField(max_length=30)),
-                ('publication', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='tracks.publication')),
-                ('run', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='published', to='tracks.run')),
-            ],
+        migrations.AddField(
+            model_name='publishedrun',
+            name='run',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='published', to='tracks.run'),
         ),
         migrations.CreateModel(
             name='PoolExtension',
@@ -305,6 +383,11 @@ class Migration(migrations.Migration):
             model_name='run',
             name='team',
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='tracks.team'),
+        ),
+        migrations.AddField(
+            model_name='publishedteam',
+            name='team',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='published', to='tracks.team'),
         ),
         migrations.CreateModel(
             name='Membership',
@@ -453,6 +536,13 @@ class Migration(migrations.Migration):
             name='track',
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='qrels_sets', to='tracks.track'),
         ),
+        migrations.CreateModel(
+            name='PublicLeaderboard',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('track', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='public_leaderboard', to='tracks.track')),
+            ],
+        ),
         migrations.AddField(
             model_name='publication',
             name='track',
@@ -577,12 +667,24 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=('collection', 'version'), name='one_batch_per_version'),
         ),
         migrations.AddConstraint(
+            model_name='publishedscore',
+            constraint=models.UniqueConstraint(fields=('table', 'run'), name='score_published_once'),
+        ),
+        migrations.AddConstraint(
             model_name='qrelsversion',
             constraint=models.UniqueConstraint(fields=('qrels', 'number'), name='qrels_version_once'),
         ),
         migrations.AddConstraint(
+            model_name='publishedqrels',
+            constraint=models.UniqueConstraint(fields=('publication', 'name'), name='qrels_published_once'),
+        ),
+        migrations.AddConstraint(
             model_name='publishedrun',
             constraint=models.UniqueConstraint(fields=('publication', 'run'), name='run_published_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='publishedrun',
+            constraint=models.UniqueConstraint(fields=('publication', 'alias'), name='run_alias_once'),
         ),
         migrations.AddConstraint(
             model_name='score',
@@ -591,6 +693,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='team',
             constraint=models.UniqueConstraint(fields=('campaign', 'name'), name='team_name_once_per_campaign'),
+        ),
+        migrations.AddConstraint(
+            model_name='publishedteam',
+            constraint=models.UniqueConstraint(fields=('publication', 'team'), name='team_published_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='publishedteam',
+            constraint=models.UniqueConstraint(fields=('publication', 'alias'), name='team_alias_once'),
         ),
         migrations.AddConstraint(
             model_name='membership',

@@ -8,7 +8,14 @@ from tracks.models.invitations import Invitation
 from tracks.models.jobs import Job
 from tracks.models.judgments import Assessor, Assignment, Judgment, WaitingItem
 from tracks.models.pools import AdaptivePlan, PoolExtension, PoolItem
-from tracks.models.publications import Publication, PublishedRun
+from tracks.models.publications import (
+    Publication,
+    PublicLeaderboard,
+    PublishedQrels,
+    PublishedRun,
+    PublishedScore,
+    PublishedTeam,
+)
 from tracks.models.qrels import QrelsSet, QrelsVersion
 from tracks.models.quality import Adjudication, Adjudicator, JudgmentImport, ModelReport
 from tracks.models.runs import Run, RunFile
@@ -40,8 +47,12 @@ __all__ = [
     "Organiser",
     "PoolExtension",
     "PoolItem",
+    "PublicLeaderboard",
     "Publication",
+    "PublishedQrels",
     "PublishedRun",
+    "PublishedScore",
+    "PublishedTeam",
     "QrelsSet",
     "QrelsVersion",
     "ReleasedField",

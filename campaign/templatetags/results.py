@@ -1,0 +1,59 @@
+"""Tags and filters of the results pages."""
+
+from typing import Any
+
+from django import template
+
+from campaign.results.choices import Choice, View
+from campaign.results.links import SiteLinks
+from campaign.results.live import live_context
+from campaign.results.pages import cached_body
+from tracks.access.results import readable_publications, reading_among
+from tracks.access.standing import Standing, Visitor
+from tracks.models import Publication, Track
+from tracks.queries.editions import edition_for
+
+register = template.Library()
+
+
+@register.inclusion_tag("results/on_track_page.html", takes_context=True)
+def results_overview(context: template.Context) -> dict[str, Any]:
+    """The latest released table that the reader may see and the live one, or nothing."""
+    who: Standing = context["who"]
+    shown: dict[str, Any] = {"live": live_context(who)}
+    if released := _released(who):
+        reading = reading_among(who, released, None)
+        shown["published"] = cached_body(
+            "overview", View(edition_for(reading), Choice()), SiteLinks.of(who.track, reading)
+        )
+    return shown
+
+
+@register.simple_tag
+def latest_results(visitor: Visitor, track: Track) -> Publication | None:
+    return next(iter(_released(Standing(visitor, track.campaign, track))), None)
+
+
+@register.simple_tag(takes_context=True)
+def to(context: template.Context, name: str, **query: Any) -> str:
+    """The address of another page of the same publication."""
+    return str(context["sheet"].page(name, **query))
+
+
+@register.filter
+def signed(value: float | None, decimals: int = 4) -> str:
+    return "–" if value is None else f"{value:+z.{decimals}f}".replace("-", "−")
+
+
+@register.filter
+def ratio(value: float | None) -> str:
+    return "–" if value is None else f"{value:z.2f}".replace("-", "−")
+
+
+@register.filter
+def p_value(value: float) -> str:
+    return "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def _released(who: Standing) -> list[Publication]:
+    return [each for each in readable_publications(who) if not each.is_draft and not each.taken_down]

@@ -1,0 +1,162 @@
+"""The heavy analyses of a publication. They see runs and teams only as aliases, and so does what they store.
+
+To the figures of `evaluation.overview` they add `models`, `agreement`, `competing_assessors`, `reusability` and, for
+each measure, `other_measures` and `other_qrels`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import polars as pl
+
+from evaluation.agreement import agreement
+from evaluation.overview import Overview, correlation, overview
+from evaluation.reusability import leave_one_team_out
+from tracks import files
+from tracks.models import Publication, QrelsVersion, Run, Track
+from tracks.queries.aliases import Aliases
+from tracks.queries.assessors import competing_assessors
+from tracks.queries.editions import read_json
+from tracks.queries.pools import pool_frame
+from tracks.queries.qrels import load_qrels
+from tracks.queries.runs import load_run
+from tracks.queries.scores import ScoreSettings, scores_under
+
+LINES_KEPT = 5_000_000
+
+
+@dataclass(frozen=True)
+class Analysis:
+    version: QrelsVersion
+    settings: ScoreSettings
+    overview: Overview
+    by_topic: dict[str, str]
+    """Each run's stored scores by topic."""
+
+
+def analyse(
+    track: Track,
+    version: QrelsVersion,
+    settings: ScoreSettings,
+    measures: Sequence[str],
+    runs: Sequence[Run],
+    aliases: Aliases,
+) -> Analysis:
+    stored = {score.run_id: score for score in scores_under(version, settings).defer("warnings")}
+    scores = {aliases.runs[run.pk]: stored[run.pk] for run in runs}
+    columns = files.read_frame(stored[runs[0].pk].by_topic).columns
+
+    def by_topic(run: str, measure: str) -> pl.DataFrame:
+        parts = [name for name in columns if name.startswith(f"{measure} part ")]
+        return files.read_frame(scores[run].by_topic, ["topic", measure, *parts])
+
+    found = overview(
+        {alias: score.means for alias, score in scores.items()},
+        by_topic,
+        measures,
+        apart={aliases.runs[run.pk] for run in runs if run.late},
+        relevant_from=settings.relevant_from,
+    )
+    found.figures.update(
+        models=version.model_names,
+        agreement=_agreement(track, version),
+        competing_assessors=_competing_assessors(track, version),
+        reusability=_reusability(track, version, settings, measures[0], [run for run in runs if not run.late], aliases),
+    )
+    return Analysis(version, settings, found, {alias: score.by_topic for alias, score in scores.items()})
+
+
+def add_correlations(analyses: Sequence[Analysis]) -> None:
+    for analysis in analyses:
+        figures = analysis.overview.figures
+        for measure, about in figures["measures"].items():
+            about["other_measures"] = {
+                other: correlation(figures, measure, figures, other)
+                for other in figures["measures"]
+                if other != measure
+            }
+            about["other_qrels"] = {
+                other.version.qrels.name: correlation(figures, measure, other.overview.figures, measure)
+                for other in analyses
+                if other is not analysis
+            }
+
+
+def changes_since(previous: Publication, measures: Sequence[str], analyses: Sequence[Analysis]) -> dict[str, Any]:
+    """What a correction changes, in aliases and counts."""
+    tables = {table.name: table for table in previous.tables.select_related("version")}
+    before, now = set(previous.runs.values_list("alias", flat=True)), set(analyses[0].by_topic)
+    qrels = []
+    for analysis in analyses:
+        name = analysis.version.qrels.name
+        change = {"name": name, "before": None, "after": analysis.version.number, "rescored": 0, "largest": 0.0}
+        if old := tables.pop(name, None):
+            then, runs = read_json(old.figures)["runs"], analysis.overview.figures["runs"]
+            shared = [measure for measure in measures if measure in previous.measures]
+            moves = [
+                max((abs(runs[run]["scores"][each] - then[run]["scores"][each]) for each in shared), default=0)
+                for run in before & now
+            ]
+            change.update(
+                before=old.version.number,
+                rescored=sum(move > 1e-12 for move in moves),
+                largest=max(moves, default=0.0),
+                threshold_moved=old.settings["relevant_from"] != analysis.settings.relevant_from,
+            )
+        qrels.append(change)
+    return {
+        "since": previous.number,
+        "runs_added": sorted(now - before),
+        "runs_removed": len(before - now),
+        "measures_added": [measure for measure in measures if measure not in previous.measures],
+        "measures_removed": [measure for measure in previous.measures if measure not in measures],
+        "qrels": qrels,
+        "qrels_removed": list(tables),
+    }
+
+
+def _agreement(track: Track, version: QrelsVersion) -> dict[str, Any] | None:
+    """Over all assessors together: a publication names none of them."""
+    if not version.judgments:
+        return None
+    threshold = version.origin.get("threshold")
+    threshold = track.relevant_from if threshold is None else threshold
+    found = agreement(files.read_frame(version.judgments), threshold, track.grade_values)
+    if not found.shared:
+        return None
+    return {**found.confusion.figures(threshold), "shared": found.shared, "alpha": found.alpha, "threshold": threshold}
+
+
+def _competing_assessors(track: Track, version: QrelsVersion) -> int:
+    """How many of those who judged belong to a team with runs in the track."""
+    judged = {assessor["id"] for assessor in version.origin.get("assessors", []) if "id" in assessor}
+    return sum(assessor.pk in judged for assessor, _team in competing_assessors(track))
+
+
+def _reusability(
+    track: Track, version: QrelsVersion, settings: ScoreSettings, measure: str, runs: Sequence[Run], aliases: Aliases
+) -> dict[str, Any] | None:
+    pool = pool_frame(track)
+    if not runs or not pool["teams"].list.len().sum():
+        return None
+    # A team whose runs were all withdrawn has no alias, but what it pooled is still not another team's alone.
+    sources = pl.element().cast(pl.String).replace({str(pk): alias for pk, alias in aliases.teams.items()})
+    copies = {aliases.runs[run.pk]: run.copy for run in runs}
+    qrels = load_qrels(version.file)
+    # Each run is scored once for every team, so it is worth keeping them in memory where they fit.
+    load = lru_cache(len(runs) if sum(run.lines for run in runs) <= LINES_KEPT else 0)(
+        lambda run: load_run(copies[run], settings.removed_pairs, qrels.topics)
+    )
+    found = leave_one_team_out(
+        {aliases.runs[run.pk]: aliases.teams[run.team_id] for run in runs},
+        load,
+        pool.select("topic", "document", sources=pl.col("teams").list.eval(sources)),
+        qrels,
+        measure,
+        relevant_from=settings.relevant_from,
+        judged_grades=settings.judged_grades,
+    )
+    teams = found.by_team.to_dicts()
+    return {"measure": measure, "tau": found.tau, "rivals_rescored": found.rivals_rescored, "teams": teams}

@@ -1,0 +1,89 @@
+"""Scores as they stand now: a leaderboard's table, and what an organiser sees before publishing."""
+
+from dataclasses import replace
+
+from evaluation.correlation import ranks
+from evaluation.measures import parse_measure
+from tracks.access.results import latest_release, may_see_live_table
+from tracks.access.standing import Standing
+from tracks.kinds import KINDS
+from tracks.models import Publication, Run
+from tracks.queries.qrels import current_versions
+from tracks.queries.scores import ScoreSettings, scores_under
+from tracks.queries.tables import Heading, Row, ShownRun, Table
+from tracks.refusals import Hidden
+
+NAMELESS = "–"
+_FIELDS = ("pk", "name", "team__name", "team", "task__slug", "task__title", "type", "late", "baseline")
+
+
+def live_table(who: Standing, qrels: str = "") -> Table | None:
+    """The runs that the latest release lacks, on the current qrels, or None where there are no qrels yet.
+
+    It holds means only: scores by topic would let a team work out the hidden labels.
+    """
+    if not may_see_live_table(who):
+        raise Hidden
+    latest = latest_release(who)
+    table = _table(who, qrels, latest)
+    if table and (latest.anonymous if latest else who.track.anonymous):
+        return _masked(table, who, latest)
+    return table
+
+
+def current_table(who: Standing, qrels: str = "") -> Table | None:
+    """Every scored run under its own name, for an organiser."""
+    who.require_organiser()
+    return _table(who, qrels, None)
+
+
+def _table(who: Standing, qrels: str, published: Publication | None) -> Table | None:
+    track = who.track
+    version = next((each for each in current_versions(track) if qrels in ("", each.qrels.name)), None)
+    if version is None:
+        if qrels:
+            raise Hidden
+        return None
+    settings = ScoreSettings.of(track, version)
+    scores = scores_under(version, settings).filter(run__state=Run.State.ACCEPTED)
+    if published:
+        scores = scores.exclude(run__in=published.runs.values("run"))
+    found = list(scores.order_by("run").values_list("means", *(f"run__{name}" for name in _FIELDS)))
+    rows = [
+        Row(ShownRun(str(pk), name, team, str(team_id), *rest), means, {})
+        for means, pk, name, team, team_id, *rest in found
+    ]
+    headings = {}
+    for name in track.measures:
+        measure = parse_measure(name)
+        headings[name] = Heading(
+            name, measure.label(settings.relevant_from), measure.higher_is_better, measure.is_count
+        )
+        for late in (False, True):
+            group = [row for row in rows if row.run.late == late]
+            merit = [row.scores[name] * (1 if measure.higher_is_better else -1) for row in group]
+            for row, rank in zip(group, ranks(merit).tolist(), strict=True):
+                row.ranks[name] = [rank]  # type: ignore[index]
+    return Table(
+        qrels=version.qrels.name,
+        version=version.number,
+        topic_count=version.topic_count,
+        relevant_from=settings.relevant_from,
+        models=version.model_names,
+        headings=headings,
+        share_judged=KINDS[track.kind].share_judged,
+        rows={row.run.id: row for row in rows},
+    )
+
+
+def _masked(table: Table, who: Standing, latest: Publication | None) -> Table:
+    """Only a team that has revealed itself is named, and the reader's own. Runs keep no trace of their order."""
+    teams = {str(team.team_id): team for team in latest.teams.all()} if latest else {}
+    own = str(who.team.pk) if who.team else None
+    rows = {}
+    for row in sorted(table.rows.values(), key=lambda row: [row.scores[name] for name in table.headings]):
+        team = teams.get(row.run.team_id)
+        if row.run.team_id != own and not (team and team.revealed):
+            row = replace(row, run=replace(row.run, name=NAMELESS, team=team.alias if team else NAMELESS))
+        rows[row.run.id] = row
+    return replace(table, rows=rows)
