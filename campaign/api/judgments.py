@@ -15,7 +15,7 @@ from tracks.access.judging import judging_as, topic_to_judge, visible_items, vis
 from tracks.access.standing import Standing, in_track
 from tracks.actions.judgments import Verdict, postpone, record_judgment
 from tracks.models import Assessor, Judgment, Topic
-from tracks.queries.documents import current_documents
+from tracks.queries.documents import current_document, current_documents
 from tracks.queries.judgments import documents_to_come, seconds_per_document
 from tracks.queries.worklists import next_pair, own_topics, worklist
 from tracks.refusals import Hidden
@@ -143,6 +143,10 @@ class JudgmentFilterSerializer(serializers.Serializer):
     superseded = serializers.BooleanField(default=False, help_text="Include those that were changed later.")
 
 
+_VERDICT = VerdictSerializer()
+"""Shared between requests, since making one copies every field. Validating keeps no state in it."""
+
+
 def _asked(request: Request, shape: type[serializers.Serializer]) -> dict[str, Any]:
     serializer = shape(data=request.query_params)
     serializer.is_valid(raise_exception=True)
@@ -167,8 +171,10 @@ def _texts(who: Standing, names: list[str], whole: bool = False) -> list[dict[st
 
 
 def _next_item(who: Standing, assessor: Assessor | None, topic: str = "") -> dict[str, Any] | None:
-    pair = next_pair(who, assessor, topic)
-    return {**_wording(pair[0]), **_texts(who, [pair[1]])[0]} if pair else None
+    if (pair := next_pair(who, assessor, topic)) is None:
+        return None
+    collection, name = who.track.collection, pair[1]
+    return {**_wording(pair[0]), **for_reading(collection, name, current_document(collection, name))}
 
 
 class Next(APIView):
@@ -198,7 +204,7 @@ class Judgments(APIView):
     @extend_schema(operation_id="record_judgment", request=VerdictSerializer, responses={201: SavedJudgmentSerializer})
     def post(self, request: Request, track: str) -> Response:
         """Grade a pair, or change your grade. Nothing is overwritten: the new judgment supersedes the old."""
-        body = received(request, VerdictSerializer)
+        body = _VERDICT.run_validation(request.data)
         # A browser may hold one person's judgments while another signs in.
         if body.pop("user", request.user.pk) != request.user.pk:
             raise exceptions.NotAuthenticated

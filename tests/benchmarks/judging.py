@@ -4,12 +4,14 @@
 
 Two sites run side by side, with ten thousand and a million judgments. All are in the track being judged, and half are
 the timed assessor's own. Requests to the two sites alternate, and each figure is a median. The yardstick is the
-cheapest signed-in request that the API has: the quickest of CHEAP.
+cheapest signed-in request that the API has: the quickest of CHEAP. A judgment is answered only once it is on
+the disk, which a read is not, so the time of one flush of the same disk is shown too.
 """
 
 import argparse
 import http.client
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -68,7 +70,8 @@ class Assessor:
 
     def __init__(self, site, headers):
         self.connection, self.headers = http.client.HTTPConnection("127.0.0.1", site.port), headers
-        self.times = defaultdict(list)
+        self.times, self.scratch = defaultdict(list), site.folder / "flushed"
+        self.scratch.touch()
         self.item = self.ask(f"{TRACK}next/")
 
     def ask(self, path, body=None):
@@ -91,9 +94,14 @@ class Assessor:
         self.save()
         self.item = self.ask(f"{TRACK}next/")
 
+    def flush(self):
+        with self.scratch.open("r+b", buffering=0) as file:
+            file.write(bytes(4096))
+            os.fsync(file.fileno())
+
     def take_turn(self):
         cheap = [(path, lambda path=path: self.ask(path)) for path in CHEAP]
-        for name, work in [*cheap, ("one", self.one_request), ("two", self.two_requests)]:
+        for name, work in [*cheap, ("one", self.one_request), ("two", self.two_requests), ("flush", self.flush)]:
             start = time.perf_counter()
             work()
             self.times[name].append(time.perf_counter() - start)
@@ -101,7 +109,7 @@ class Assessor:
 
 def main(postgresql, rounds):
     with ExitStack() as stack:
-        postgres = stack.enter_context(Postgres()) if postgresql else None
+        postgres = stack.enter_context(Postgres(durable=True)) if postgresql else None
         sites = []
         for size in SIZES:
             services = (
@@ -119,18 +127,16 @@ def main(postgresql, rounds):
                 assessor.take_turn()
     few, many = ({name: 1000 * statistics.median(times) for name, times in one.times.items()} for one in assessors)
     cheapest = min(CHEAP, key=many.get)
-    print(
-        f"| On {'PostgreSQL' if postgresql else 'SQLite'} | 10,000 stored | A million | Growth | Target | Against the cheapest | Target |"
-    )
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    print(
-        f"| The cheapest signed-in request, `GET {cheapest}` | {few[cheapest]:.2f} ms | {many[cheapest]:.2f} ms | | | | |"
-    )
-    for name, label in (
-        ("one", "Save and get the next, in one request"),
-        ("two", "`POST judgments/`, then `GET next/`"),
-    ):
-        ratios = f"{many[name] / few[name]:.2f}× | 1.3× | {many[name] / many[cheapest]:.1f}× | 3×"
+    database = "PostgreSQL" if postgresql else "SQLite"
+    print(f"| On {database} | 10,000 stored | A million | Growth (target 1.3×) | Against the cheapest (target 3×) |")
+    print("|---|--:|--:|--:|--:|")
+    for name, label in {
+        cheapest: f"The cheapest signed-in request, `GET {cheapest}`",
+        "flush": "One flush of the disk",
+        "one": "Save and get the next, in one request",
+        "two": "`POST judgments/`, then `GET next/`",
+    }.items():
+        ratios = f"{many[name] / few[name]:.2f}× | {many[name] / many[cheapest]:.1f}×"
         print(f"| {label} | {few[name]:.2f} ms | {many[name]:.2f} ms | {ratios} |")
 
 

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from tracks.models import Assessor, Campaign, Entry, Membership, Organiser, Publication, Team, Track, User
+from tracks.prepared import prepared
 from tracks.refusals import Forbidden, Hidden, Refused
 
 Visitor = User | AnonymousUser
@@ -69,7 +70,7 @@ class Standing(CampaignStanding):
     @cached_property
     def assessor(self) -> Assessor | None:
         """The user's row as an assessor, on duty or not."""
-        return self.user.assessing.filter(track=self.track).first() if self.signed_in else None
+        return _assessor.first(self.track.pk, self.user.pk) if self.signed_in else None
 
     def require_organiser(self) -> None:
         if not self.organises:
@@ -96,8 +97,18 @@ def visible_campaigns(visitor: Visitor) -> QuerySet[Campaign]:
     return Campaign.objects.filter(visible)
 
 
+@prepared
+def _assessor(track: int, user: int) -> QuerySet[Assessor]:
+    return Assessor.objects.filter(track=track, user=user)
+
+
+@prepared
+def _track(slug: str) -> QuerySet[Track]:
+    return Track.objects.select_related("campaign", "collection").filter(slug=slug)
+
+
 def in_track(visitor: Visitor, slug: str) -> Standing:
-    track = Track.objects.select_related("campaign").filter(slug=slug).first()
+    track = _track.first(slug)
     if track is None:
         raise Hidden
     who = Standing(visitor, track.campaign, track)

@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from evaluation.pooling import AdaptiveTopic
 from evaluation.pooling.sampling import lot
 from tracks.access.standing import Standing
 from tracks.actions import audit
 from tracks.actions.locks import lock_track
-from tracks.actions.worklists import batches, fill_worklists, lock_topics
+from tracks.actions.worklists import fill_worklists, lock_topics
 from tracks.models import AdaptivePlan, PoolExtension, PoolItem, Track
+from tracks.prepared import prepared
 from tracks.queries.judgments import documents_to_come, peoples_judgments
 
 
@@ -22,9 +23,14 @@ def shuffle_lot(seed: int, topic: str, document: str) -> int:
 
 def draw_next(track: Track, topic_ids: Iterable[int]) -> None:
     """Add a document to each of these locked topics that is adaptive and judged to its end. Models do not steer."""
-    for batch in batches(topic_ids):
-        for plan in AdaptivePlan.objects.filter(topic__in=batch).select_related("topic", "extension"):
+    for topic_id in topic_ids:
+        for plan in _plan(topic_id):
             _draw(plan, track.relevant_from)
+
+
+@prepared
+def _plan(topic: int) -> QuerySet[AdaptivePlan]:
+    return AdaptivePlan.objects.filter(topic=topic)
 
 
 def _draw(plan: AdaptivePlan, relevant_from: int) -> None:

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import polars as pl
 from django.db import connection, transaction
-from django.db.models import Q
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -19,6 +19,7 @@ from tracks.actions.locks import lock_track
 from tracks.actions.worklists import batches, lock_topics
 from tracks.bulk import insert_new
 from tracks.models import Assessor, Assignment, Judgment, Topic, Track, WaitingItem
+from tracks.prepared import prepared
 from tracks.refusals import Conflict, Forbidden, Hidden, Refused
 
 GRACE = timedelta(days=7)
@@ -27,6 +28,10 @@ LATEST = "*"
 """As `supersedes`: whichever judgment stands now, if any."""
 _PAIR_AND_GRADE = ("assessor_id", "topic_id", "document", "grade", "note", "seconds")
 _COLUMNS = (*_PAIR_AND_GRADE, "topic_revision", "collection_version", "key", "supersedes_id", "number", "created_at")
+_INSERT = f"""
+    INSERT INTO tracks_judgment ("{'", "'.join(_COLUMNS)}") VALUES ({", ".join(["%s"] * len(_COLUMNS))})
+    ON CONFLICT (assessor_id, "key") DO NOTHING RETURNING id
+"""
 
 
 @dataclass(frozen=True)
@@ -54,8 +59,10 @@ def record_judgment(who: Standing, verdict: Verdict, model: str = "") -> Judgmen
         grades = ", ".join(map(str, who.track.grade_values))
         raise Refused(_("The grades of this track are %(grades)s.") % {"grades": grades}, "grade")
     with transaction.atomic():
-        if assignment := _held(assessor, verdict.topic):
+        assignment = _locked_assignment(assessor, verdict.topic)
+        if assignment and not assignment.ended_at and not assignment.sample_only:
             return _record(who.track, assignment, verdict)
+    # A new transaction, because taking a topic locks the track, which must come before the topic.
     with transaction.atomic():
         return _record(who.track, _taken_or_former(who, assessor, verdict.topic), verdict)
 
@@ -119,26 +126,38 @@ def append_judgments(assessor: Assessor, labels: pl.DataFrame) -> dict[str, int]
     return counts
 
 
-def _held(assessor: Assessor | None, topic: str) -> Assignment | None:
-    """The assessor's seat on the topic, which is locked from here on."""
-    if assessor is None:
-        return None
-    found = Topic.objects.select_for_update(no_key=True).filter(track=assessor.track_id, name=topic).first()
-    assignment = assessor.assignments.filter(topic=found, ended_at=None, sample_only=False).first()
-    if assignment and found:
-        assignment.topic = found
-    return assignment
+@prepared
+def _locked_topic(track: int, name: str) -> QuerySet[Topic]:
+    return Topic.objects.select_for_update(no_key=True).filter(track=track, name=name)
+
+
+@prepared
+def _assignment(assessor: int, topic: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(assessor=assessor, topic=topic)
+
+
+@prepared
+def _of_pair(assessor: int, topic: int, document: str) -> QuerySet[Judgment]:
+    return Judgment.objects.filter(assessor=assessor, topic=topic, document=document).order_by("number")
+
+
+def _locked_assignment(assessor: Assessor | None, name: str) -> Assignment | None:
+    """Ended or not. It is read after its topic's lock is won, and so stays true."""
+    topic = _locked_topic.first(assessor.track_id, name) if assessor else None
+    if assessor and topic and (assignment := _assignment.first(assessor.pk, topic.pk)):
+        assignment.assessor, assignment.topic = assessor, topic
+        return assignment
+    return None
 
 
 def _taken_or_former(who: Standing, assessor: Assessor | None, topic: str) -> Assignment:
     if may_take_topics(who, assessor):
         assessor = take_topic(who, assessor, topic)
-    found = who.track.topics.select_for_update(no_key=True).filter(name=topic).first()
-    assignment = assessor and assessor.assignments.filter(topic=found).first()
+    assignment = _locked_assignment(assessor, topic)
     if not (assessor and assignment):
         if not who.organises:
             raise Hidden
-        if found is None or not found.pool.exists():
+        if not who.track.topics.filter(name=topic, pool__isnull=False).exists():
             raise Refused(_("Topic %(topic)s is not in the pool.") % {"topic": topic}, "topic")
         raise Forbidden(_("This topic is dropped or is with somebody else. To judge it too, assign it to yourself."))
     if not assessor.on_duty and assignment.ended_at and assignment.ended_at < timezone.now() - GRACE:
@@ -148,12 +167,11 @@ def _taken_or_former(who: Standing, assessor: Assessor | None, topic: str) -> As
 
 def _record(track: Track, assignment: Assignment, verdict: Verdict) -> Judgment:
     assessor, topic = assignment.assessor, assignment.topic
-    related = assessor.judgments.filter(Q(topic=topic, document=verdict.document) | Q(key=verdict.key))
-    earlier = list(related.order_by("number"))
-    if repeated := next((judgment for judgment in earlier if judgment.key == verdict.key), None):
-        if (repeated.topic_id, repeated.document) != (topic.pk, verdict.document):
-            raise Conflict(_("This key belongs to a judgment of another document. Make a new key for each."), "key")
-        return repeated
+    earlier = _of_pair(assessor.pk, topic.pk, verdict.document)
+    for judgment in earlier:
+        judgment.assessor, judgment.topic = assessor, topic
+        if judgment.key == verdict.key:
+            return judgment
     last = earlier[-1] if earlier else None
     if verdict.supersedes not in (LATEST, last and last.key):
         raise Conflict(_("Your judgment of this document has changed since you saw it."), "supersedes")
@@ -164,10 +182,10 @@ def _record(track: Track, assignment: Assignment, verdict: Verdict) -> Judgment:
         and (last.grade, last.note, last.topic_revision) == (verdict.grade, verdict.note, revision)
     ):
         return last
-    if not assessor.waiting.filter(topic=topic, document=verdict.document).delete()[0]:
+    if not _strike_off(assignment, verdict.document):
         _accept_unasked(assignment, verdict.document)
     version = track.collection.version if track.collection else 0
-    judgment = Judgment.objects.create(
+    judgment = Judgment(
         assessor=assessor,
         topic=topic,
         document=verdict.document,
@@ -180,8 +198,29 @@ def _record(track: Track, assignment: Assignment, verdict: Verdict) -> Judgment:
         supersedes=last,
         number=last.number + 1 if last else 1,
     )
+    _insert(judgment)
     draw_next(track, [topic.pk])
     return judgment
+
+
+# The next two are SQL for the reason that `tracks.prepared` gives.
+
+
+def _strike_off(assignment: Assignment, document: str) -> bool:
+    """Take the document off the assessor's list, and say whether it was on it."""
+    with connection.cursor() as cursor:
+        delete = "DELETE FROM tracks_waitingitem WHERE topic_id = %s AND assessor_id = %s AND document = %s"
+        cursor.execute(delete, [assignment.topic_id, assignment.assessor_id, document])
+        return bool(cursor.rowcount)
+
+
+def _insert(judgment: Judgment) -> None:
+    values = {**vars(judgment), "created_at": connection.ops.adapt_datetimefield_value(judgment.created_at)}
+    with connection.cursor() as cursor:
+        cursor.execute(_INSERT, [values[column] for column in _COLUMNS])
+        if not (made := cursor.fetchall()):
+            raise Conflict(_("This key belongs to a judgment of another document. Make a new key for each."), "key")
+    judgment.pk, judgment._state.adding = made[0][0], False
 
 
 def _accept_unasked(assignment: Assignment, document: str) -> None:

@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from evaluation.id_lists import among
 from tracks import files
 from tracks.models import Collection, Document, DocumentBatch, PoolItem, Track
+from tracks.prepared import prepared
 
 NAMES_IN_A_QUERY = 5000
 ID_PLACE = "{id}"
@@ -19,6 +20,16 @@ def current_documents(collection: Collection | None, names: Iterable[str]) -> di
     if collection is None:
         return {}
     return {document.name: document for found in _oldest_first(collection, names) for document in found}
+
+
+def current_document(collection: Collection | None, name: str) -> Document | None:
+    return _newest.first(collection.pk, collection.first_version, name) if collection else None
+
+
+@prepared
+def _newest(collection: int, first_version: int, name: str) -> QuerySet[Document]:
+    batches = DocumentBatch.objects.filter(collection=collection, version__gte=first_version)
+    return Document.objects.filter(batch__in=batches, name=name).order_by("-batch__version")[:1]
 
 
 def current_values(collection: Collection, names: Iterable[str], *fields: str) -> dict[str, tuple[Any, ...]]:

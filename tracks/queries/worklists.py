@@ -9,6 +9,7 @@ from django.db.models.functions import Left
 from tracks.access.judging import free_topics, open_assignments
 from tracks.access.standing import Standing
 from tracks.models import Assessor, Assignment, Collection, Document, Judgment, PoolItem, Topic, WaitingItem
+from tracks.prepared import prepared
 from tracks.queries.documents import current_batches
 from tracks.queries.judgments import count_of, documents_to_come, progress_by_assignment
 
@@ -36,15 +37,28 @@ class TopicProgress:
 
 def next_pair(who: Standing, assessor: Assessor | None, topic: str = "") -> tuple[Topic, str] | None:
     """The first waiting pair or, for an organiser with none, the first of a free topic."""
-    named = {"topic__name": topic} if topic else {}
-    if assessor:
-        waiting = assessor.waiting.filter(topic__dropped=False, **named).select_related("topic")
-        if item := waiting.order_by("topic_id", "position", "document").first():
-            return item.topic, item.document
-    unjudged = _left_in_free_topics(assessor).filter(topic=OuterRef("pk"), **named)
-    if free := free_topics(who, assessor).filter(Exists(unjudged)).first():
-        return free, _left_in_free_topics(assessor).filter(topic=free)[0].document
+    if assessor and (item := _first_of_topic.first(assessor.pk, topic) if topic else _first.first(assessor.pk)):
+        return item.topic, item.document
+    unjudged = _left_in_free_topics(assessor)
+    free = free_topics(who, assessor).filter(Exists(unjudged.filter(topic=OuterRef("pk"))))
+    for found in (free.filter(name=topic) if topic else free)[:1]:
+        return next(((found, left.document) for left in unjudged.filter(topic=found)[:1]), None)
     return None
+
+
+def _in_order(assessor: int) -> QuerySet[WaitingItem]:
+    waiting = WaitingItem.objects.filter(assessor=assessor, topic__dropped=False).select_related("topic")
+    return waiting.order_by("topic_id", "position", "document")
+
+
+@prepared
+def _first(assessor: int) -> QuerySet[WaitingItem]:
+    return _in_order(assessor)[:1]
+
+
+@prepared
+def _first_of_topic(assessor: int, topic: str) -> QuerySet[WaitingItem]:
+    return _in_order(assessor).filter(topic__name=topic)[:1]
 
 
 def worklist(

@@ -1,0 +1,65 @@
+"""Queries that nearly every request makes, compiled once.
+
+Turning a queryset into SQL takes several times as long as an indexed lookup takes to run. This leans on parts of
+Django's compiler that are not public, which is why Django is held to one minor version.
+"""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connection
+from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+
+Row = TypeVar("Row", bound=Model)
+
+
+class _Argument(Expression):
+    def __init__(self, place: int) -> None:
+        super().__init__(Field())
+        self.place = place
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        return "%s", [self]
+
+
+class prepared(Generic[Row]):
+    """Decorates a function that returns a queryset of whole models. Calling it then returns a list of them.
+
+    The function runs once, with stand-ins for its arguments, so it can only hand them to `filter`. They must be ids
+    or strings, which go to the database as they are. `select_related` works; annotations and prefetches do not.
+    """
+
+    def __init__(self, build: Callable[..., QuerySet[Row]]) -> None:
+        self._build = build
+        self._run: Callable[..., list[Row]] | None = None
+
+    def __call__(self, *arguments: int | str) -> list[Row]:
+        self._run = self._run or self._compile()
+        return self._run(*arguments)
+
+    def first(self, *arguments: int | str) -> Row | None:
+        return next(iter(self(*arguments)), None)
+
+    def _compile(self) -> Callable[..., list[Row]]:
+        queryset = self._build(*map(_Argument, range(len(inspect.signature(self._build).parameters))))
+        compiler: Any = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        sql, parameters = compiler.as_sql()
+        columns = [column for column, *_ in compiler.select]
+        own = [columns[place].target.attname for place in compiler.klass_info["select_fields"]]
+        converters = compiler.get_converters(columns)
+        related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+
+        def run(*arguments: int | str) -> list[Row]:
+            with connection.cursor() as cursor:
+                cursor.execute(sql, [arguments[one.place] if isinstance(one, _Argument) else one for one in parameters])
+                rows = cursor.fetchall()
+            found = []
+            for row in compiler.apply_converters(rows, converters):
+                found.append(queryset.model.from_db(DEFAULT_DB_ALIAS, own, row[: len(own)]))
+                for relation in related:
+                    relation.populate(row, found[-1])
+            return found
+
+        return run
