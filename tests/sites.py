@@ -42,6 +42,8 @@ class Api(httpx.Client):
 class Site:
     """`runpool serve` on a folder. Given DATABASE_URL and REDIS_URL, its jobs go to a separate `runpool worker`."""
 
+    program = RUNPOOL
+
     def __init__(self, folder, *options, **environment):
         self.folder, self.options, self.port = Path(folder), options, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -77,7 +79,7 @@ class Site:
     def spawn(self, *arguments):
         with self.log.open("ab") as log:
             process = subprocess.Popen(
-                [RUNPOOL, *arguments], env=self.environment, stdout=log, stderr=log, start_new_session=True
+                [self.program, *arguments], env=self.environment, stdout=log, stderr=log, start_new_session=True
             )
         self.processes.append(process)
         return process
@@ -91,7 +93,9 @@ class Site:
             process.wait()
 
     def run(self, *arguments):
-        done = subprocess.run([RUNPOOL, *map(str, arguments)], env=self.environment, capture_output=True, text=True)
+        done = subprocess.run(
+            [self.program, *map(str, arguments)], env=self.environment, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout
 
