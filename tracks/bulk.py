@@ -1,11 +1,13 @@
-"""Writing many rows at the database's own speed. Model instances would cost ten times as much."""
+"""Many rows at the database's own speed. Model instances would cost ten times as much."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
 from django.db import IntegrityError, connection, transaction
 from django.db.models import Model
+from django.db.models.expressions import RawSQL
 
 
 def insert_new(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
@@ -22,3 +24,16 @@ def insert_new(model: type[Model], columns: Sequence[str], rows: Sequence[Sequen
                 return
         places = ", ".join(["%s"] * len(columns))
         cursor.executemany(f"INSERT INTO {target} VALUES ({places}) ON CONFLICT DO NOTHING", rows)
+
+
+def listed(texts: Iterable[str]) -> RawSQL:
+    """Any number of texts for an `__in` lookup, as one parameter."""
+    each = "json_array_elements_text(%s::json) AS value" if connection.vendor == "postgresql" else "json_each(%s)"
+    return RawSQL(f"SELECT value FROM {each}", [json.dumps(list(texts))])
+
+
+def recount(model: type[Model]) -> None:
+    """Until PostgreSQL has sampled many new rows it takes them for a few, and reads them all to find one."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {connection.ops.quote_name(model._meta.db_table)}")

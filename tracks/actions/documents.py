@@ -24,15 +24,16 @@ from tracks.access.standing import Standing
 from tracks.actions import audit
 from tracks.actions.collections import collection_of
 from tracks.actions.imports import FIRST_RECORDS, Reading, importer, start_import
-from tracks.bulk import insert_new
+from tracks.bulk import insert_new, listed, recount
 from tracks.models import Collection, Document, DocumentBatch, Job, Judgment
 from tracks.models.jobs import OPEN_STATES
-from tracks.queries.documents import NAMES_IN_A_QUERY, current_values, pooled_names, texts_new_in
+from tracks.queries.documents import current_values, pooled_names, texts_new_in
 
 TEXT = ("title", "text", "url", "html")
 # What one transaction writes. SQLite's other writers, such as assessors, wait for it.
 ROWS_AT_ONCE = 10_000
 CHARACTERS_AT_ONCE = 4_000_000
+MANY_ROWS = 1000
 
 SAME_AGAIN = gettext_noop("Document %(id)s is listed twice (first in %(file)s, line %(first)s) and was read once.")
 REPEATED = gettext_noop(
@@ -149,9 +150,9 @@ class _Load:
     def keep_first_texts(self, merged: Merged) -> None:
         """An id's first text is not written if it is already there, which would leave its second one to win."""
         for file in merged.disputed:
-            for part in pl.read_parquet(file, glob=False).iter_slices(NAMES_IN_A_QUERY):
+            for part in pl.read_parquet(file, glob=False).iter_slices(ROWS_AT_ONCE):
                 marks = dict(part.iter_rows())
-                written = Document.objects.filter(batch=self.batch, name__in=marks)
+                written = Document.objects.filter(batch=self.batch, name__in=listed(marks))
                 rows = written.values_list("pk", "name", "title", "text").iterator(100)
                 later = [key for key, name, title, text in rows if hash((title, text)) != marks[name]]
                 with self.reading.attempt.holding():
@@ -163,6 +164,8 @@ class _Load:
         assert batch is not None
         assert self.collection is not None
         written = batch.documents.count()
+        if written >= MANY_ROWS:
+            recount(Document)
         new_texts = texts_new_in(batch) if self.collection.texts and not self.replaces else written
         with merged.file.open("rb") as file:
             ids = files.keep(file) if merged.added else self.collection.ids
@@ -242,7 +245,7 @@ def _tidy_documents(attempt: jobs.Attempt) -> None:
         if not Judgment.objects.filter(topic__track__collection=collection).exists():
             unneeded |= Q(version__lt=collection.first_version)
         for batch in collection.batches.filter(unneeded):
-            while keys := list(batch.documents.values_list("pk", flat=True)[:NAMES_IN_A_QUERY]):
+            while keys := list(batch.documents.values_list("pk", flat=True)[:ROWS_AT_ONCE]):
                 with transaction.atomic():
                     Document.objects.filter(pk__in=keys).delete()
             batch.delete()

@@ -1,6 +1,6 @@
 """A collection's documents as they are now: for each id, the text of the latest import that gave one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
 
@@ -8,10 +8,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from evaluation.id_lists import among
 from tracks import files
+from tracks.bulk import listed
 from tracks.models import Collection, Document, DocumentBatch, PoolItem, Track
 from tracks.prepared import prepared
 
-NAMES_IN_A_QUERY = 5000
 ID_PLACE = "{id}"
 
 
@@ -19,7 +19,7 @@ def current_documents(collection: Collection | None, names: Iterable[str]) -> di
     """The newest text of each of these documents. One that has none is left out."""
     if collection is None:
         return {}
-    return {document.name: document for found in _oldest_first(collection, names) for document in found}
+    return {document.name: document for document in _oldest_first(collection, names)}
 
 
 def current_document(collection: Collection | None, name: str) -> Document | None:
@@ -34,7 +34,7 @@ def _newest(collection: int, first_version: int, name: str) -> QuerySet[Document
 
 def current_values(collection: Collection, names: Iterable[str], *fields: str) -> dict[str, tuple[Any, ...]]:
     """As `current_documents`, with only these fields of each."""
-    return {row[0]: row[1:] for found in _oldest_first(collection, names) for row in found.values_list("name", *fields)}
+    return {row[0]: row[1:] for row in _oldest_first(collection, names).values_list("name", *fields)}
 
 
 def documents_after(collection: Collection, name: str, count: int) -> list[Document]:
@@ -87,9 +87,6 @@ def current_batches(collection: Collection) -> list[int]:
     return list(batches.order_by("version").values_list("pk", flat=True))
 
 
-def _oldest_first(collection: Collection, names: Iterable[str]) -> Iterator[QuerySet[Document]]:
-    wanted = list(names)
+def _oldest_first(collection: Collection, names: Iterable[str]) -> QuerySet[Document]:
     batches = collection.batches.filter(version__gte=collection.first_version)
-    for start in range(0, len(wanted), NAMES_IN_A_QUERY):
-        found = Document.objects.filter(batch__in=batches, name__in=wanted[start : start + NAMES_IN_A_QUERY])
-        yield found.order_by("batch__version")
+    return Document.objects.filter(batch__in=batches, name__in=listed(names)).order_by("batch__version")
