@@ -10,8 +10,8 @@ import polars as pl
 from evaluation.coverage import coverage_problems, some
 from evaluation.formats.runs import read_run, run_batches
 from evaluation.formats.source import SourceLike
-from evaluation.problems import InputError, Problem, gettext_noop
-from evaluation.rows import fault, has_errors, merged, shown, with_sound_ids
+from evaluation.problems import InputError, Problem, gettext_noop, shown
+from evaluation.rows import fault, has_errors, merged, with_sound_ids
 from evaluation.runs import Run, RunError
 
 UNKNOWN_TOPICS = gettext_noop("The run has topics that the track does not: %(topics)s. They will not be scored.")

@@ -3,8 +3,7 @@
 from collections.abc import Collection
 from typing import Literal
 
-from evaluation.problems import Problem, gettext_noop
-from evaluation.rows import shown
+from evaluation.problems import Problem, gettext_noop, shown
 
 IDS_SHOWN = 5
 
@@ -19,7 +18,7 @@ MANY_MISSING = gettext_noop("The run is incomplete: topics %(topics)s have no re
 
 
 def some(ids: Collection[str]) -> str:
-    return ", ".join(str(shown(each)) for each in sorted(ids)[:IDS_SHOWN]) + ", …" * (len(ids) > IDS_SHOWN)
+    return ", ".join(shown(each) for each in sorted(ids)[:IDS_SHOWN]) + ", …" * (len(ids) > IDS_SHOWN)
 
 
 def coverage_problems(

@@ -12,6 +12,21 @@ def gettext_noop(template: str) -> str:
     return template
 
 
+def printable(text: str) -> str:
+    """Control characters and other invisible ones are spelt out, so that they reach no terminal or database."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def shown(value: object, longest: int = 80) -> str:
+    """A value from a file, short and safe enough to be stored in a message."""
+    text = "" if value is None else str(value)
+    return printable(text[:longest]) + "…" * (len(text) > longest)
+
+
+def shown_values(values: Mapping[str, object]) -> dict[str, str | int]:
+    return {name: value if isinstance(value, int) else shown(value) for name, value in values.items()}
+
+
 @dataclass(frozen=True)
 class Problem:
     """One kind of fault in one input, however often it occurs.

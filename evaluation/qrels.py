@@ -9,8 +9,8 @@ from typing import BinaryIO, Self
 import polars as pl
 
 from evaluation.grouped import Grouped
-from evaluation.problems import InputError, Problem, gettext_noop
-from evaluation.rows import Batch, Gathered, fault, gather, has_errors, merged, numbers, require, shown
+from evaluation.problems import InputError, Problem, gettext_noop, shown
+from evaluation.rows import Batch, Gathered, fault, gather, has_errors, merged, numbers, require
 
 LARGEST_GRADE = 2**31 - 1
 UNJUDGED = -1

@@ -2,26 +2,21 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from evaluation.grouped import Grouped, stretches
-from evaluation.problems import LINES_SHOWN, InputError, Problem, gettext_noop
+from evaluation.id_rule import BAD_ID, ID_BYTES, INVISIBLE, LONG_ID, TOPIC_CHARACTERS
+from evaluation.problems import LINES_SHOWN, InputError, Problem, gettext_noop, shown, shown_values
 
 ID_COLUMNS = ("topic", "document", "subtopic", "stratum")
-ID_BYTES = 1000
-TOPIC_CHARACTERS = 255
 
 NO_COLUMN = gettext_noop("There is no %(column)s column. The columns are: %(columns)s.")
 ID_TYPE = gettext_noop("The %(column)s column holds %(type)s values. Ids must be text or whole numbers.")
 NUMBER_TYPE = gettext_noop("The %(column)s column holds %(type)s values, not numbers.")
 NO_ID = gettext_noop("A topic id or a document id is missing. Fill it in or remove the line.")
-BAD_ID = gettext_noop("The id %(id)s holds white space or a control character. Remove it.")
-LONG_ID = gettext_noop(
-    "The id %(id)s is too long. A topic id may have 255 characters, and any other id may have 1,000 bytes."
-)
 
 
 @dataclass(frozen=True)
@@ -36,15 +31,6 @@ class Batch:
     """The reader vouches that every id is visible ASCII, and neither empty nor too long."""
 
 
-def shown(value: Any, longest: int = 80) -> str | int:
-    """A value from a file, short and safe enough to be stored in a message."""
-    if isinstance(value, int):
-        return value
-    text = "" if value is None else str(value)
-    visible = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text[:longest])
-    return visible + "…" * (len(text) > longest)
-
-
 def fault(
     rows: pl.DataFrame, file: str, code: str, template: str, severity: Literal["error", "warning"] = "error"
 ) -> list[Problem]:
@@ -52,7 +38,7 @@ def fault(
     if rows.is_empty():
         return []
     first = rows.bottom_k(LINES_SHOWN, by="line").sort("line")
-    values = {name: shown(value) for name, value in first.row(0, named=True).items() if f"%({name})s" in template}
+    values = shown_values({column.name: column[0] for column in first if f"%({column.name})s" in template})
     return [
         Problem(code, template, values, severity, file, tuple(first["line"].unique(maintain_order=True)), len(rows))
     ]
@@ -110,7 +96,7 @@ def with_sound_ids(batch: Batch, problems: list[Problem]) -> pl.DataFrame:
         for code, template, wrong in (
             ("no-id", NO_ID, ids.fill_null("") == ""),
             ("long-id", LONG_ID, too_long),
-            ("bad-id", BAD_ID, ids.str.contains(r"[\s\p{Cc}\x{200B}\x{FEFF}]")),
+            ("bad-id", BAD_ID, ids.str.contains(INVISIBLE)),
         ):
             if (found := frame.select(wrong).to_series()).any():
                 problems += fault(frame.filter(found).with_columns(id=ids), batch.file, code, template)

@@ -9,9 +9,9 @@ import polars as pl
 
 from evaluation.grouped import Grouped, taken
 from evaluation.parallel import in_order
-from evaluation.problems import Problem, gettext_noop
+from evaluation.problems import Problem, gettext_noop, shown
 from evaluation.ranking import by_score
-from evaluation.rows import Batch, Gathered, fault, gather, has_errors, merged, numbers, require, shown
+from evaluation.rows import Batch, Gathered, fault, gather, has_errors, merged, numbers, require
 
 EMPTY = gettext_noop("The file has no results.")
 BAD_SCORE = gettext_noop("The score “%(score)s” is not a number.")

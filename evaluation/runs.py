@@ -11,9 +11,9 @@ import polars as pl
 
 from evaluation.grouped import Grouped
 from evaluation.parallel import in_order
-from evaluation.problems import LINES_SHOWN, InputError, Problem
+from evaluation.problems import LINES_SHOWN, InputError, Problem, shown
 from evaluation.ranking import in_rank_order
-from evaluation.rows import Batch, has_errors, shown
+from evaluation.rows import Batch, has_errors
 from evaluation.run_rows import checked_rows
 
 
@@ -35,7 +35,7 @@ class Run:
         Without scores the ranks decide the order. Only a run that is not `ranked` may have neither.
         """
         rows = checked_rows(batches, ranked)
-        tag = str(shown(tag or rows.last_tag, longest=1000))
+        tag = shown(tag or rows.last_tag, longest=1000)
         run = cls(rows.grouped, False, tag, rows.problems, rows.file, rows.topic_lines)
         if has_errors(rows.problems):
             raise RunError(rows.problems, run)

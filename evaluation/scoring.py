@@ -13,9 +13,8 @@ from evaluation.coverage import coverage_problems
 from evaluation.grouped import Array, Grouped
 from evaluation.judged import Judgments, ratio
 from evaluation.measures import parse_measure
-from evaluation.problems import InputError, Problem, gettext_noop
+from evaluation.problems import InputError, Problem, gettext_noop, shown
 from evaluation.qrels import Qrels
-from evaluation.rows import shown
 from evaluation.runs import Run
 
 # Stored scores carry this. Raise it with any change that could alter one.

@@ -13,9 +13,9 @@ from evaluation.measures.measure import Measure
 from evaluation.measures.names import MISSPELT, build_measure
 from evaluation.measures.options import checked
 from evaluation.measures.trec_names import GROUPS, NEW_IN_10, TREC_MEASURES, split_trec_name
-from evaluation.problems import InputError, Problem, gettext_noop
+from evaluation.problems import InputError, Problem, gettext_noop, shown
 from evaluation.qrels import Qrels
-from evaluation.rows import has_errors, shown
+from evaluation.rows import has_errors
 from evaluation.runs import Run
 
 SUMMARY_ONLY = ("num_q", "gm_map", "gm_bpref")

@@ -10,10 +10,9 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, BinaryIO, cast
 
-from evaluation.formats.faults import shown
 from evaluation.formats.recognition import is_zip
 from evaluation.formats.source import CHUNK, Source
-from evaluation.problems import InputError, gettext_noop
+from evaluation.problems import InputError, gettext_noop, shown
 
 REREADABLE = 128 * CHUNK
 

@@ -1,35 +1,24 @@
-"""Bad records, gathered by kind while a file is read, and the rule for what an id may be."""
+"""Bad records, gathered by kind while a file is read."""
 
 import re
 from dataclasses import replace
 from typing import Literal
 
-from evaluation.problems import LINES_SHOWN, InputError, Problem, gettext_noop
+from evaluation.id_rule import BAD_ID, ID_BYTES, LONG_ID, NOT_IN_IDS, TOPIC_CHARACTERS
+from evaluation.problems import LINES_SHOWN, InputError, Problem, gettext_noop, shown_values
 
-ID_BYTES = 1000
-TOPIC_ID_CHARACTERS = 255
 FILES_SHOWN = 10
 MOST_ERRORS = 100_000
 
-NOT_IN_IDS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\u200b\ufeff]")
 NOT_STORABLE = re.compile(r"[\x00\ud800-\udfff]")
 SPREADSHEET_DAMAGE = re.compile(r"\d(?:[.,]\d+)?E\+\d\d+|#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL)!)")
 
 NO_ID = gettext_noop("This record has no id. Give it one, or remove it.")
-BAD_ID = gettext_noop("The id “%(id)s” holds white space or a control character, which no run could name. Correct it.")
-LONG_ID = gettext_noop("The id “%(id)s” is too long. An id may have 1,000 bytes, and a topic's 255 characters.")
 DAMAGED_ID = gettext_noop(
     "A spreadsheet has turned an id into “%(id)s”. Format the column as text and enter the ids again."
 )
 UNSTORABLE = gettext_noop("A text holds NUL or half of a surrogate pair, which was replaced with “�”.")
 GAVE_UP = gettext_noop("Reading stopped after %(count)s bad records, so the file may hold more.")
-
-
-def shown(value: object) -> str:
-    """A value from a file, short enough for a message and safe to store."""
-    text = str(value)
-    text = text if len(text) <= 60 else f"{text[:60]}…"
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 class Faults:
@@ -79,7 +68,7 @@ class Faults:
             self.error("no-id", NO_ID, line)
         elif (" " in id or not id.isprintable()) and NOT_IN_IDS.search(id):
             self.error("bad-id", BAD_ID, line, id=id)
-        elif len(id) > ID_BYTES // 4 and (len(id) > TOPIC_ID_CHARACTERS if topic else len(id.encode()) > ID_BYTES):
+        elif len(id) > ID_BYTES // 4 and (len(id) > TOPIC_CHARACTERS if topic else len(id.encode()) > ID_BYTES):
             self.error("long-id", LONG_ID, line, id=id)
         elif ("+" in id or id[0] == "#") and SPREADSHEET_DAMAGE.fullmatch(id):
             self.error("damaged-id", DAMAGED_ID, line, id=id)
@@ -105,7 +94,6 @@ class Faults:
         file = self.file if self.file in by_file or len(by_file) < FILES_SHOWN else next(reversed(by_file))
         self._counts[code, template, file] = self._counts.get((code, template, file), 0) + 1
         if file not in by_file:
-            safe = {name: value if isinstance(value, int) else shown(value) for name, value in values.items()}
-            by_file[file] = Problem(code, template, safe, severity, file, (line,) if line else ())
+            by_file[file] = Problem(code, template, shown_values(values), severity, file, (line,) if line else ())
         elif line and file == self.file and len(by_file[file].lines) < LINES_SHOWN:
             by_file[file] = replace(by_file[file], lines=(*by_file[file].lines, line))

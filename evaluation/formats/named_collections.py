@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from evaluation.formats.faults import shown
-from evaluation.problems import InputError, Problem, gettext_noop
+from evaluation.problems import InputError, Problem, gettext_noop, shown
 
 NOT_INSTALLED = gettext_noop(
     "Named collections need ir_datasets. Install Runpool with its extra: runpool[ir-datasets]."

@@ -7,11 +7,12 @@ from dataclasses import replace
 
 from evaluation.formats.batches import Row, in_batches, with_problems
 from evaluation.formats.delimited import Rows
-from evaluation.formats.faults import DAMAGED_ID, NOT_IN_IDS, SPREADSHEET_DAMAGE, Faults, shown
+from evaluation.formats.faults import DAMAGED_ID, SPREADSHEET_DAMAGE, Faults
 from evaluation.formats.fields import QRELS, RUN, Names, find_roles
 from evaluation.formats.source import Source
 from evaluation.formats.tables import Table, text_table, workbook_table
-from evaluation.problems import InputError, gettext_noop
+from evaluation.id_rule import NOT_IN_IDS
+from evaluation.problems import InputError, gettext_noop, shown
 from evaluation.rows import Batch
 
 COMMA_NUMBER = re.compile(r"[-+]?\d*,\d+(?:[eE][-+]?\d+)?")

@@ -6,12 +6,13 @@ from functools import lru_cache
 from typing import Any
 
 from evaluation.formats.document import Document
-from evaluation.formats.faults import NOT_IN_IDS, Faults, shown
+from evaluation.formats.faults import Faults
 from evaluation.formats.fields import DOCUMENT, find_roles
 from evaluation.formats.json_values import as_id, as_text
 from evaluation.formats.source import Source
 from evaluation.formats.tables import Table
-from evaluation.problems import gettext_noop
+from evaluation.id_rule import NOT_IN_IDS
+from evaluation.problems import gettext_noop, shown
 
 Found = Iterator[tuple[int, Document]]
 ROLES = ("id", "title", "text", "html", "url")

@@ -1,18 +1,18 @@
 """A user's file as text: unpacked, decoded and held to limits. Every reader gets its bytes from here."""
 
 import codecs
-import io
 import os
-import re
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, Literal, cast
+from typing import BinaryIO, cast
 
+from evaluation.formats.decoding import as_utf8, undecodable
 from evaluation.formats.line_ends import count_line_feeds, with_line_feeds
+from evaluation.formats.unpacking import unpacked_blocks
 from evaluation.problems import InputError, Problem, gettext_noop
 
 CHUNK = 1 << 20
@@ -20,42 +20,8 @@ HEAD = 1 << 16
 # Small files may shrink by any factor; only past this size does the factor mean anything.
 RATIO_APPLIES_FROM = 32 * CHUNK
 
-PACKED: dict[Literal["gz", "bz2", "xz"], bytes] = {
-    "gz": rb"\x1f\x8b",
-    "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)",
-    "xz": rb"\xfd7zXZ\x00",
-}
-NOT_TEXT = {
-    b"PK\x03\x04": "zip, xlsx, docx",
-    b"\xd0\xcf\x11\xe0": "xls, doc",
-    b"%PDF-": "PDF",
-    b"{\\rtf": "RTF",
-    b"\x1f\x9d": "compress, .Z",
-    b"\x28\xb5\x2f\xfd": "Zstandard",
-    b"7z\xbc\xaf": "7z",
-    b"Rar!\x1a": "RAR",
-    b"PAR1\x15": "Parquet",
-}
-MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 
 UNREADABLE = gettext_noop("The file cannot be read (%(reason)s).")
-DAMAGED = gettext_noop("The compressed file is damaged or cut short. Compress it again and send the whole file.")
-BINARY = gettext_noop("This is not a text file (it looks like: %(kind)s). Save or unpack it as plain text in UTF-8.")
-NO_MARK = gettext_noop(
-    "The file holds NUL bytes, so it is not text in UTF-8. If it is UTF-16 with no byte-order mark, "
-    "name its encoding (utf-16-le or utf-16-be)."
-)
-UNDECODABLE = gettext_noop(
-    "The file does not decode as %(encoding)s. Save it as UTF-8, or name its encoding "
-    "(on the command line: --encoding windows-1251, for example)."
-)
-UNKNOWN_ENCODING = gettext_noop("%(encoding)s is not a known text encoding. Use a name such as utf-8 or windows-1251.")
 TOO_LARGE = gettext_noop("The file unpacks to more than the limit of %(limit)s bytes.")
 TOO_DENSE = gettext_noop(
     "The file unpacks to more than %(limit)s times its size, which is the limit. Send it unpacked."
@@ -129,7 +95,7 @@ class Source:
         try:  # Or a header in another encoding would be blamed for its unknown words.
             codecs.utf_8_decode(head, "strict", False)
         except UnicodeDecodeError as error:
-            raise self._undecodable("UTF-8", error, 1) from None
+            raise undecodable(self, "UTF-8", error, 1) from None
         return head
 
     def chunks(self, size: int = CHUNK) -> Iterator[bytes]:
@@ -170,47 +136,11 @@ class Source:
                 line += block.count(b"\n")
             decoder.decode(b"", final=True)
         except UnicodeDecodeError as error:
-            raise self._undecodable("UTF-8", error, line) from None
+            raise undecodable(self, "UTF-8", error, line) from None
 
     def blocks(self, size: int = CHUNK) -> Iterator[bytes]:
         """The bytes, unpacked but not decoded."""
-        with self.opened() as stored, ExitStack() as stack:
-            stored_bytes = stored.seek(0, os.SEEK_END)
-            stored.seek(0)
-            start = stored.read(10)
-            stored.seek(0)
-            stream = stored
-            damage: tuple[type[Exception], ...] = ()
-            if packing := next((name for name, magic in PACKED.items() if re.match(magic, start)), None):
-                from xopen import xopen
-
-                stream = stack.enter_context(xopen(cast(BinaryIO, _Sips(stored)), "rb", threads=0, format=packing))
-                # Each of xopen's back ends has an error class of its own, and they share no other base.
-                damage = (Exception,)
-            elif stored_bytes > self.limits.unpacked_bytes:
-                raise self.error("too-large", TOO_LARGE, limit=f"{self.limits.unpacked_bytes:,}")
-            total, plain_path = 0, not packing and isinstance(self.file, Path)
-            suspect: list[bytes] = []
-            while True:
-                try:
-                    block = _to_line_end(stream, size, stored_bytes - total) if plain_path else stream.read(size)
-                except InputError:
-                    raise
-                except damage:
-                    raise self.error("damaged", DAMAGED) from None
-                if not block:
-                    yield from suspect
-                    return
-                total += len(block)
-                self.check_unpacked(total, stored.tell())
-                if self.on_unpacked:
-                    self.on_unpacked(total)
-                if self.on_progress:
-                    self.on_progress(min(1.0, stored.tell() / max(stored_bytes, 1)))
-                # What unpacks too densely waits, so that no reader spends time on a file about to be refused.
-                suspect.append(block)
-                while suspect and total <= stored.tell() * self.limits.unpack_ratio:
-                    yield suspect.pop(0)
+        return unpacked_blocks(self, size)
 
     @contextmanager
     def opened(self) -> Iterator[BinaryIO]:
@@ -232,45 +162,7 @@ class Source:
 
     def _text(self, size: int) -> Iterator[bytes]:
         """Blocks of UTF-8 that is not yet validated."""
-        return with_line_feeds(self._recoded(size))
-
-    def _recoded(self, size: int) -> Iterator[bytes]:
-        blocks = self.blocks(max(size, 1024))
-        block = next(blocks, b"")
-        mark = next((mark for mark in MARKS if block.startswith(mark)), b"")
-        encoding = MARKS[mark] if mark else self._encoding(block)
-        block = block.removeprefix(mark)
-        if encoding == "utf-8":
-            yield block
-            yield from blocks
-            return
-        decoder, line = codecs.getincrementaldecoder(encoding)(), 1
-        try:
-            while block:
-                text = decoder.decode(block)
-                yield text.encode()
-                line += text.count("\n")
-                block = next(blocks, b"")
-            yield decoder.decode(b"", final=True).encode()
-        except UnicodeError as error:
-            raise self._undecodable(encoding, error, line) from None
-
-    def _encoding(self, start: bytes) -> str:
-        for magic, kind in NOT_TEXT.items():
-            if start.startswith(magic):
-                raise self.error("not-text", BINARY, kind=kind)
-        declared = re.match(rb"""\s*<\?xml[^>]{0,200}?encoding\s*=\s*["']([\w.-]{1,40})""", start)
-        name = self.encoding or (declared[1].decode() if declared else "utf-8")
-        try:
-            "a".encode(name)  # Refuses codecs that are not text encodings, such as base64.
-            if re.search("idna|puny|escape", name, re.IGNORECASE):  # Nor is any file saved in these.
-                raise LookupError(name)
-        except (LookupError, ValueError):
-            raise self.error("encoding", UNKNOWN_ENCODING, encoding=ascii(name[:40])) from None
-        name = codecs.lookup(name).name.removesuffix("-sig")
-        if name == "utf-8" and b"\0" in start[:4]:
-            raise self.error("encoding", NO_MARK)
-        return name
+        return with_line_feeds(as_utf8(self, self.blocks(max(size, 1024))))
 
     def _checked(self, chunk: bytes, line: int, count: int) -> bytes:
         if line + count - 1 > self.limits.lines:
@@ -281,7 +173,7 @@ class Source:
         try:
             chunk.decode()
         except UnicodeDecodeError as error:
-            raise self._undecodable("UTF-8", error, line) from None
+            raise undecodable(self, "UTF-8", error, line) from None
         # Files joined with `cat` keep a byte-order mark at the start of each.
         return chunk.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
 
@@ -293,11 +185,6 @@ class Source:
                 line += chunk.count(b"\n", 0, start)
                 raise self.error("line-too-long", LINE_TOO_LONG, line, limit=f"{limit:,}")
             start = end + 1
-
-    def _undecodable(self, encoding: str, error: UnicodeError, line: int) -> InputError:
-        if isinstance(error, UnicodeDecodeError):
-            line += error.object.count(b"\n", 0, error.start)
-        return self.error("encoding", UNDECODABLE, line, encoding=encoding)
 
     def _spool(self, pipe: BinaryIO) -> None:
         """A pipe can be read only once, and recognising a format reads its start."""
@@ -320,29 +207,3 @@ SourceLike = Source | str | Path
 
 def as_source(source: SourceLike) -> Source:
     return source if isinstance(source, Source) else Source(Path(source))
-
-
-class _Sips(io.RawIOBase):
-    """Keeps a decompressor from reading far ahead, so that the file's position tells what has been unpacked."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self.file = file
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        sip = self.file.read(min(len(buffer), HEAD // 2, 1024 + self.file.tell() // 4))
-        buffer[: len(sip)] = sip
-        return len(sip)
-
-
-def _to_line_end(file: BinaryIO, size: int, left: int) -> bytes:
-    """Read on to the end of a line, so that the block need not be copied to cut it there."""
-    if left <= size:
-        return file.read(max(left, 0))
-    start = file.tell()
-    file.seek(start + size)
-    size += file.read(1024).find(b"\n") + 1
-    file.seek(start)
-    return file.read(size)

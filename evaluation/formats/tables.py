@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from evaluation.formats.delimited import Rows, split_rows
-from evaluation.formats.faults import NOT_IN_IDS, Faults, shown
+from evaluation.formats.faults import Faults
 from evaluation.formats.fields import Names, find_roles, repeated_label
 from evaluation.formats.source import HEAD, Source
-from evaluation.problems import gettext_noop
+from evaluation.id_rule import NOT_IN_IDS
+from evaluation.problems import gettext_noop, shown
 
 HEADER_WITHIN = 30
 SAMPLE_ROWS = 200

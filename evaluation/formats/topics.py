@@ -8,13 +8,13 @@ from typing import Literal
 from evaluation.formats import json_values, markup_topics
 from evaluation.formats.archives import only_file_in
 from evaluation.formats.delimited import tab_line
-from evaluation.formats.faults import Faults, shown
+from evaluation.formats.faults import Faults
 from evaluation.formats.fields import TOPIC, find_roles
 from evaluation.formats.recognition import recognise
 from evaluation.formats.source import Source, SourceLike, as_source
 from evaluation.formats.tables import Table, text_table, workbook_table
 from evaluation.ids import IdRewrite
-from evaluation.problems import InputError, Problem, gettext_noop
+from evaluation.problems import InputError, Problem, gettext_noop, shown
 
 TEXTS = ("title", "description", "narrative")
 

@@ -11,8 +11,7 @@ from evaluation.measures.definition import Definition
 from evaluation.measures.measure import NAME, Measure
 from evaluation.measures.options import checked
 from evaluation.measures.trec_names import GROUPS, TREC_MEASURES, split_trec_name
-from evaluation.problems import InputError, Problem, gettext_noop
-from evaluation.rows import shown
+from evaluation.problems import InputError, Problem, gettext_noop, shown
 
 LONGEST_NAME = 200
 

@@ -5,8 +5,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from evaluation.measures.gains import LARGEST_EXPONENT, Gains
-from evaluation.problems import InputError, Problem, gettext_noop
-from evaluation.rows import shown
+from evaluation.problems import InputError, Problem, gettext_noop, shown
 
 LARGEST = 10**15
 BAD_VALUE = gettext_noop("In %(name)s, %(parameter)s cannot be %(value)s. It takes values such as: %(example)s.")
