@@ -16,9 +16,8 @@ from django.utils.translation import gettext_lazy as _
 from evaluation.coverage import some
 from evaluation.formats.documents import Document as DocumentText
 from evaluation.formats.documents import Documents, read_documents, read_named_collection
-from evaluation.formats.faults import shown
 from evaluation.id_lists import IdList, Merged, Repeats, among
-from evaluation.problems import Problem, gettext_noop
+from evaluation.problems import Problem, gettext_noop, shown
 from tracks import files, jobs
 from tracks.access.standing import Standing
 from tracks.actions import audit

@@ -18,10 +18,9 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from evaluation.formats.faults import shown
 from evaluation.formats.source import Limits, Source
 from evaluation.ids import IdRewrite
-from evaluation.problems import InputError, Problem, gettext_noop
+from evaluation.problems import InputError, Problem, gettext_noop, shown
 from evaluation.rows import has_errors
 from tracks import files, jobs
 from tracks.access.documents import require_collection_keeper

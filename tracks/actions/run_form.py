@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from django.utils.translation import gettext as _
 
-from evaluation.rows import shown
+from evaluation.problems import shown
 from tracks.models import Run, Task, Track
 from tracks.refusals import Refused, validate
 
