@@ -175,7 +175,7 @@ class AgreementByTopic(APIView):
     def get(self, request: Request, track: str) -> Response:
         """Agreement on each topic that has a document graded twice."""
         panel, pages = _panel(request, track), Pages()
-        topics: list[str] = pages.paginate_queryset(panel.topics(), request) or []  # type: ignore[arg-type]
+        topics: list[str] = pages.paginate_queryset(panel.topics(), request) or []
         return pages.get_paginated_response(TopicAgreementSerializer(panel.by_topic(topics), many=True).data)
 
 

@@ -53,7 +53,7 @@ class FreezeStopped(Conflict):
         super().__init__(" ".join(reasons))
 
 
-def describe_doubt(doubt: str, topics: Sequence[str]) -> str:
+def describe_doubt(doubt: str, topics: Sequence[str], named: int = TOPICS_NAMED) -> str:
     number = len(topics)
     message = {
         "unfinished": ngettext(
@@ -70,7 +70,10 @@ def describe_doubt(doubt: str, topics: Sequence[str]) -> str:
             number,
         ),
     }[doubt]
-    return message % {"count": number, "topics": ", ".join(topics[:TOPICS_NAMED]) + ", …" * (number > TOPICS_NAMED)}
+    listed = ", ".join(topics[:named])
+    if number > named:
+        listed = _("%(topics)s and others") % {"topics": listed}
+    return message % {"count": number, "topics": listed}
 
 
 def freeze(
@@ -105,6 +108,7 @@ def freeze(
         assessors_per_pair=track.assessors_per_pair
         if assessors is None
         else min(track.assessors_per_pair, len(picked)),
+        picked=assessors is not None,
         adjudications=adjudications,
         decisions=decisions,
         drop=list(drop),

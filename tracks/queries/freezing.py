@@ -28,6 +28,8 @@ class Choices:
     threshold: int
     assessors: Sequence[int]
     assessors_per_pair: int
+    picked: bool = False
+    """The organiser named the assessors."""
     adjudications: bool = True
     decisions: dict[str, str] = field(default_factory=dict)
     """What to do with every topic that has that doubt. `drop` and `keep` name single topics, and overrule it."""
@@ -82,6 +84,8 @@ def plan_freeze(track: Track, choices: Choices) -> Plan:
         "rule": choices.rule,
         "threshold": choices.threshold if binary else None,
         "assessors": _sources(assessors, votes),
+        "picked": choices.picked,
+        "adjudications": choices.adjudications,
         "adjudicated": int(votes["adjudicated"].sum()),
         "dropped": in_order(dropped),
         "kept": {doubt: kept for doubt in DOUBTS if (kept := in_order(doubts[doubt] - dropped))},

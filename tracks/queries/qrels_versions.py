@@ -54,7 +54,8 @@ def compare_versions(track: Track, before: QrelsVersion, after: QrelsVersion) ->
     old, new = _means(before, first, measure), _means(after, second, measure)
     ranking = ranking_change(ranked_means(old, measure), ranked_means(new, measure)) if old.keys() & new else None
     scales = [[grade["value"] for grade in version.grades] for version in (before, after)]
-    return Comparison(changes, scales[0] == scales[1], measure, ranking)
+    label = parse_measure(measure).label(first.relevant_from if first.relevant_from == second.relevant_from else 1)
+    return Comparison(changes, scales[0] == scales[1], label, ranking)
 
 
 def ranked_means(means: dict[int, float], measure: str) -> ScoreMatrix:

@@ -21,6 +21,7 @@ DECISIONS = {
     "empty": (_("Topics with no relevant document"), _("Keep them: every run scores 0 there")),
     "reworded": (_("Reworded topics"), _("Keep them, with the judgments of the earlier wording")),
 }
+TOPICS_NAMED = 200
 TOPIC_IDS = _("Topic ids, with spaces between. They overrule the choices for groups of topics.")
 
 
@@ -72,10 +73,11 @@ def freeze_page(request: HttpRequest, who: Standing, name: str = "", number: int
     initial = {}
     if name:
         origin = visible_version(who, name, number).origin
-        initial = {"name": name, **{key: origin[key] for key in ("rule", "threshold") if origin.get(key) is not None}}
-        used = {each["id"] for each in origin.get("assessors", [])}
-        if theirs := [assessor.name for assessor in who.track.assessors.all() if assessor.pk in used]:
-            initial["assessors"] = theirs
+        initial = {key: origin[key] for key in ("rule", "threshold", "adjudications") if origin.get(key) is not None}
+        initial["name"] = name
+        if origin.get("picked"):
+            used = {each["id"] for each in origin["assessors"]}
+            initial["assessors"] = [assessor.name for assessor in who.track.assessors.all() if assessor.pk in used]
     form = FreezeForm(who.track, request.POST if request.method == "POST" else None, initial)
     topics: dict[str, list[str]] = {}
     disputed = 0
@@ -92,7 +94,7 @@ def freeze_page(request: HttpRequest, who: Standing, name: str = "", number: int
         form=form,
         disputed=disputed,
         stopped=bool(topics or disputed),
-        doubts=[(describe_doubt(doubt, names), form[doubt]) for doubt, names in topics.items()],
+        doubts=[(describe_doubt(doubt, names, TOPICS_NAMED), form[doubt]) for doubt, names in topics.items()],
         decisions=[form[doubt] for doubt in DOUBTS if doubt not in topics],
         decided=any(form[field].value() for field in (*DOUBTS, "drop", "keep")),
     )

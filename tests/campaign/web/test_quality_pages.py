@@ -33,7 +33,10 @@ def test_the_freeze_page_asks_what_it_must_and_then_freezes(cast):
     assert "Every run is scored." in client.get(f"{MANAGE}/qrels/").text
     assert "Topics dropped" in client.get(f"{MANAGE}/qrels/versions/main/1/").text
     assert client.get(f"{MANAGE}/qrels/versions/main/1/download/").getvalue().startswith(b"7 0 ash 2\n")
-    assert '<option value="lowest" selected>' in client.get(f"{MANAGE}/qrels/freeze/main/1/").text
+    assessor(cast, "third")
+    again = client.get(f"{MANAGE}/qrels/freeze/main/1/").text
+    assert '<option value="lowest" selected>' in again
+    assert 'value="third" checked' in again
 
 
 def test_a_missing_score_is_shown_and_made_with_a_button(cast):
