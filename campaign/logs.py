@@ -13,6 +13,8 @@ from urllib.parse import unquote, urlsplit
 from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
 
+from tracks.outages import is_outage
+
 logger = logging.getLogger("campaign.requests")
 HIDDEN = "[hidden]"
 SLASH = "(?:/|%2F|%252F)"
@@ -75,6 +77,8 @@ def _entry(formatter: logging.Formatter, record: logging.LogRecord) -> dict[str,
         "message": without_secrets(record.getMessage()),
         **getattr(record, "facts", {}),
     }
-    if record.exc_info:
+    if record.exc_info and is_outage(record.exc_info[1]):
+        entry["exception"] = without_secrets(repr(record.exc_info[1]))  # Every request meets it, and none is at fault.
+    elif record.exc_info:
         entry["exception"] = without_secrets(formatter.formatException(record.exc_info))
     return entry

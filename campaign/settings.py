@@ -105,8 +105,9 @@ else:
         "keepalives_idle": 10,
         "keepalives_interval": 5,
         "tcp_user_timeout": 30_000,
-        # A process that freezes in a transaction would hold its track's lock, and so everybody else, for ever.
-        "options": f"-c idle_in_transaction_session_timeout={round(2000 * JOB_LEASE_SECONDS)}",
+        # Or a process that freezes in a transaction, or is killed in a long query, keeps its locks and holds up others.
+        "options": f"-c idle_in_transaction_session_timeout={round(2000 * JOB_LEASE_SECONDS)} "
+        "-c client_connection_check_interval=1000",
         **DATABASES["default"].get("OPTIONS", {}),
     }
 CACHES = {

@@ -20,7 +20,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_for(condition, seconds=120, errors=()):
+def wait_for(condition, seconds=120, errors=(), every=0.05):
     """The first true value of `condition`, which may raise `errors` until then."""
     deadline = time.monotonic() + seconds
     while True:
@@ -31,7 +31,7 @@ def wait_for(condition, seconds=120, errors=()):
             if time.monotonic() > deadline:
                 raise
         assert time.monotonic() < deadline, f"{condition} did not come true in {seconds} s"
-        time.sleep(0.05)
+        time.sleep(every)
 
 
 def program(name, *folders):

@@ -118,13 +118,16 @@ def _work(attempt: Attempt) -> None:
         with attempt.holding():
             endings.fail(job, [Problem("refused", "%(reason)s", {"reason": str(refusal)})])
     except Exception as error:
-        if outage := is_outage(error):
+        if not connection.in_atomic_block:
+            connection.close()  # It may be the connection that broke.
+        outage = is_outage(error)
+        if not (outage or attempt.finished or attempt._ours().exists()):
+            raise Superseded from error  # Its successor may well have removed what it was reading.
+        if outage:
             logger.warning("Job %s (%s) waits for a service to return: %r", job.pk, job.kind, error)
         else:
             logger.exception("Job %s (%s) broke down in attempt %s.", job.pk, job.kind, job.attempt)
         if not attempt.finished:
-            if not connection.in_atomic_block:
-                connection.close()  # It may be the connection that broke.
             with attempt.holding():
                 (endings.postpone if outage else endings.try_again_or_fail)(job)
 

@@ -1,0 +1,1 @@
+"""Deadline night, with real processes on loopback and one fault after another. See docs/guarantees.md."""
