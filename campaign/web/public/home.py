@@ -4,13 +4,17 @@ from django.shortcuts import render
 from django.urls import path
 
 from campaign.web.pages import paged
+from tracks.access.phases import with_stage
 from tracks.access.standing import visible_campaigns, visible_tracks
+from tracks.models import User
+from tracks.queries.duties import duties_of
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    tracks = Prefetch("tracks", visible_tracks(request.user).order_by("pk"), to_attr="visible_tracks")
+    tracks = Prefetch("tracks", with_stage(visible_tracks(request.user)).order_by("pk"), to_attr="visible_tracks")
     campaigns = visible_campaigns(request.user).order_by("-pk").prefetch_related(tracks)
-    return render(request, "public/home.html", {"page": paged(request, campaigns, 20)})
+    duties = duties_of(request.user) if isinstance(request.user, User) else None
+    return render(request, "public/home.html", {"page": paged(request, campaigns, 20), "duties": duties})
 
 
 urlpatterns = [path("", home, name="home")]

@@ -1,0 +1,67 @@
+"""What is a person's to do, across all campaigns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import OuterRef, Q
+from django.utils import timezone
+
+from tracks.access import phases
+from tracks.models import Assessor, Campaign, Entry, Run, Team, Track, User, WaitingItem
+from tracks.queries.judgments import count_of
+
+
+@dataclass(frozen=True)
+class Duties:
+    signatures: list[Team]
+    """Their teams that have yet to sign the agreement."""
+    entries: list[Any]
+    """Their teams' entries that wait for approval or are open for runs, as `entry`, `due` and `accepted` runs."""
+    judging: list[Any]
+    """Their places as an assessor where documents are waiting: `waiting_count`."""
+    organising: list[Any]
+    """Their tracks with no results out, or with teams waiting for approval: `waiting_count`."""
+    empty_campaigns: list[Campaign]
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+
+def duties_of(user: User) -> Duties:
+    teams = Team.objects.filter(memberships__user=user)
+    campaigns = user.organising.filter(track=None).values("campaign")
+    return Duties(
+        signatures=list(teams.filter(signed_at=None).exclude(campaign__agreement="").select_related("campaign")),
+        entries=_entries(user),
+        judging=_judging(user),
+        organising=_organising(Q(campaign__in=campaigns) | Q(pk__in=user.organising.values("track"))),
+        empty_campaigns=list(Campaign.objects.filter(pk__in=campaigns, tracks=None)),
+    )
+
+
+def _entries(user: User) -> list[Any]:
+    now = timezone.now()
+    accepted = Run.objects.filter(track=OuterRef("track"), team=OuterRef("team"), state=Run.State.ACCEPTED)
+    entries = Entry.objects.filter(team__memberships__user=user).exclude(state=Entry.State.DECLINED)
+    current = []
+    for entry in entries.select_related("team", "track__campaign").annotate(accepted=count_of(accepted)):
+        if entry.state == Entry.State.PENDING or not phases.why_closed(entry.track, entry, now):
+            due = phases.deadline_for(entry.track, entry)
+            current.append({"entry": entry, "accepted": entry.accepted, "due": due})
+    return sorted(current, key=lambda row: (row["due"] is None, row["due"]))
+
+
+def _judging(user: User) -> list[Any]:
+    waiting = WaitingItem.objects.filter(assessor=OuterRef("pk"), topic__dropped=False)
+    places = Assessor.objects.filter(user=user, on_duty=True).annotate(waiting_count=count_of(waiting))
+    return list(places.filter(waiting_count__gt=0).select_related("track").order_by("track"))
+
+
+def _organising(theirs: Q) -> list[Any]:
+    pending = Entry.objects.filter(track=OuterRef("pk"), state=Entry.State.PENDING)
+    tracks = phases.with_stage(Track.objects.filter(theirs)).annotate(waiting_count=count_of(pending))
+    return [
+        track
+        for track in tracks.order_by("-waiting_count", "-pk")
+        if track.waiting_count or phases.stage(track) != phases.Stage.PUBLISHED
+    ]
