@@ -1,6 +1,7 @@
+from allauth.core import ratelimit
 from django.utils.translation import gettext as _
 from rest_framework.authentication import TokenAuthentication
-from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.exceptions import AuthenticationFailed, Throttled
 from rest_framework.request import Request
 
 from tracks import keys
@@ -21,3 +22,9 @@ def caller(request: Request) -> User:
     """The user of a route that takes no anonymous requests."""
     assert isinstance(request.user, User)
     return request.user
+
+
+def limit_rate(request: Request, action: str, key: str | None = None) -> None:
+    """Count an attempt against one of allauth's limits, which the pages share."""
+    if not ratelimit.consume(request._request, action=action, key=key):
+        raise Throttled(detail=_("Too many attempts. Wait a few minutes, then try again."))
