@@ -9,4 +9,5 @@ class CampaignConfig(AppConfig):
     def ready(self) -> None:
         """Every process can publish a job, and knows every kind of job."""
         import_module("campaign.celery")
+        import_module("campaign.mail")
         import_module("tracks.tasks")

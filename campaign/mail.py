@@ -14,7 +14,6 @@ from campaign.links import link_address, offer
 from tracks import jobs
 from tracks.access import phases
 from tracks.access.people import unused_links, visible_entry
-from tracks.access.results import reading
 from tracks.access.runs import visible_run
 from tracks.access.standing import in_campaign, in_track
 from tracks.actions.links import issue_mailed_secret
@@ -60,7 +59,10 @@ def send_notice(attempt: jobs.Attempt, user_id: int, notice: str, values: dict[s
 def _send(address: str, subject: str, paragraphs: list[str]) -> None:
     one_line = " ".join(subject.split())  # Users name teams and runs, and a line break would start another header.
     message = EmailMessage(
-        f"[Runpool] {one_line}", "\n\n".join(paragraphs) + "\n", to=[address], headers={"Auto-Submitted": "auto-generated"}
+        f"[Runpool] {one_line}",
+        "\n\n".join(paragraphs) + "\n",
+        to=[address],
+        headers={"Auto-Submitted": "auto-generated"},
     )
     try:
         message.send()
@@ -118,8 +120,12 @@ def _run_checked(user: User, run: int) -> Words:
 
 def _results_released(user: User, track: str) -> Words:
     who = in_track(user, track)
-    reading(who)
-    return _("Results of %(track)s") % {"track": who.track}, [_("New results are open to you:"), _page("results", track)]
+    if not who.participates:
+        raise Hidden
+    return _("Results of %(track)s") % {"track": who.track}, [
+        _("New results are open to you:"),
+        _page("results", track),
+    ]
 
 
 def _password_changed(user: User) -> Words:

@@ -73,14 +73,18 @@ class OneInvitation(APIView):
 
 
 class SiteInvitations(APIView):
-    @extend_schema(operation_id="invite_to_create_campaigns", request=InviteSerializer, responses={201: NewLinkSerializer})
+    @extend_schema(
+        operation_id="invite_to_create_campaigns", request=InviteSerializer, responses={201: NewLinkSerializer}
+    )
     def post(self, request: Request) -> Response:
         """For the operator: invite somebody to create campaigns."""
         return new_link(invitations.invite_to_create_campaigns(caller(request), **received(request, InviteSerializer)))
 
 
 class OrganiserInvitations(APIView):
-    @extend_schema(operation_id="invite_organiser", request=InviteOrganiserSerializer, responses={201: NewLinkSerializer})
+    @extend_schema(
+        operation_id="invite_organiser", request=InviteOrganiserSerializer, responses={201: NewLinkSerializer}
+    )
     def post(self, request: Request, campaign: str) -> Response:
         """Invite somebody to organise the campaign, or one of its tracks."""
         who = in_campaign(request.user, campaign)

@@ -3,11 +3,12 @@
 from datetime import datetime
 
 from django.db import models
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from tracks.models import Entry, Publication, Track
+from tracks.models import Entry, PoolExtension, Publication, Track
 
 
 class Stage(models.TextChoices):
@@ -39,8 +40,20 @@ def deadline_for(track: Track, entry: Entry | None) -> datetime | None:
     return track.deadline
 
 
+def with_stage(tracks: QuerySet[Track]) -> QuerySet[Track]:
+    """For a list: `stage` then needs no query of its own for each track."""
+    return tracks.annotate(
+        has_release=Exists(_releases().filter(track=OuterRef("pk"))),
+        has_pool=Exists(PoolExtension.objects.filter(track=OuterRef("pk"))),
+    )
+
+
+def _releases() -> QuerySet[Publication]:
+    return Publication.objects.exclude(audience=Publication.Audience.ORGANISERS)
+
+
 def results_released(track: Track) -> bool:
-    return track.publications.exclude(audience=Publication.Audience.ORGANISERS).exists()
+    return bool(track.has_release) if hasattr(track, "has_release") else _releases().filter(track=track).exists()
 
 
 def why_closed(track: Track, entry: Entry | None, now: datetime) -> str:
@@ -58,7 +71,7 @@ def stage(track: Track) -> Stage:
         return Stage.LEADERBOARD
     if results_released(track):
         return Stage.PUBLISHED
-    if track.pool_extensions.exists():
+    if track.has_pool if hasattr(track, "has_pool") else track.pool_extensions.exists():
         return Stage.JUDGING
     if track.deadline and track.deadline < now:
         return Stage.CLOSED

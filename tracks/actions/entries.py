@@ -19,7 +19,8 @@ LONGEST_EXTENSION = timedelta(days=366)
 
 def admits_at_once(track: Track) -> bool:
     """Open registration ends with the runs. After that it would only let strangers read what participants may."""
-    if not track.registration_open or (track.deadline and track.deadline < timezone.now()):
+    deadline = phases.deadline_for(track, None)
+    if not track.registration_open or (deadline and deadline < timezone.now()):
         return False
     return track.leaderboard or not phases.results_released(track)
 
@@ -74,9 +75,9 @@ def extend_deadline(who: Standing, entry: Entry, until: datetime | None) -> Entr
     """Give one team more time or, with None, take the extension back."""
     entry = _held(who, entry)
     if until is not None:
-        if who.track.deadline is None:
+        if (deadline := phases.deadline_for(who.track, None)) is None:
             raise Conflict(_("The track has no deadline to extend."))
-        if not timedelta() < until - who.track.deadline <= LONGEST_EXTENSION:
+        if not timedelta() < until - deadline <= LONGEST_EXTENSION:
             raise Refused(
                 _("An extension ends after the track's deadline, and within a year of it."), "extended_deadline"
             )

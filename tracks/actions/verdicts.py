@@ -11,6 +11,7 @@ from evaluation.problems import Problem, gettext_noop
 from tracks import files, jobs
 from tracks.actions import audit, run_places
 from tracks.actions.locks import lock_track
+from tracks.actions.notices import Notice, members_of, notify
 from tracks.actions.scores import score_missing
 from tracks.models import Job, Run, RunFile
 from tracks.queries.runs import collection_ids, run_rules
@@ -21,7 +22,8 @@ IDENTICAL = gettext_noop("This is the same as the team's run “%(name)s”. Che
 def _mark_failed(job: Job) -> None:
     """The fault is the server's, so the run frees its place in the allowance, and its files wait for a retry."""
     run = Run.objects.filter(pk=job.arguments["run_id"])
-    run.filter(state=Run.State.CHECKING).update(state=Run.State.FAILED, problems=job.problems)
+    if run.filter(state=Run.State.CHECKING).update(state=Run.State.FAILED, problems=job.problems):
+        notify(members_of(run.get().team), Notice.RUN_CHECKED, run=job.arguments["run_id"])
     run.filter(state=Run.State.WITHDRAWN, copy="").update(metered=False, problems=job.problems)
 
 
@@ -61,6 +63,8 @@ def give_verdict(attempt: jobs.Attempt, run_id: int, bound: bool = True) -> None
         RunFile.objects.bulk_update(parts, ["stored", "upload"])
         audit.record(None, run.track, "check_run", run=run.pk, name=run.name, state=run.state)
         score_missing(run.track, only=run)
+        if run.state != Run.State.WITHDRAWN:
+            notify(members_of(run.team), Notice.RUN_CHECKED, run=run.pk)
     for key in uploads:
         files.discard_upload(key)
 
