@@ -14,6 +14,7 @@ from campaign.links import link_address, offer
 from tracks import jobs
 from tracks.access import phases
 from tracks.access.people import unused_links, visible_entry
+from tracks.access.results import reading
 from tracks.access.runs import visible_run
 from tracks.access.standing import in_campaign, in_track
 from tracks.actions.links import issue_mailed_secret
@@ -120,8 +121,7 @@ def _run_checked(user: User, run: int) -> Words:
 
 def _results_released(user: User, track: str) -> Words:
     who = in_track(user, track)
-    if not who.participates:
-        raise Hidden
+    reading(who)
     return _("Results of %(track)s") % {"track": who.track}, [
         _("New results are open to you:"),
         _page("results", track),
