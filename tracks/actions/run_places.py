@@ -20,10 +20,17 @@ def others_standing(run: Run) -> QuerySet[Run]:
     return Run.objects.filter(track=run.track_id, team=run.team_id, state__in=STANDING_STATES).exclude(pk=run.pk)
 
 
+def being_replaced(run: Run) -> Run | None:
+    """The run's predecessor, while that still holds its place."""
+    return (
+        others_standing(run).filter(pk=run.replaces_id, state=Run.State.ACCEPTED).first() if run.replaces_id else None
+    )
+
+
 def require_free_name(run: Run) -> None:
     namesakes = others_standing(run).filter(name=run.name)
-    if run.state != Run.State.ACCEPTED:
-        namesakes = namesakes.exclude(pk=run.replaces_id, state=Run.State.ACCEPTED)
+    if run.state != Run.State.ACCEPTED and (predecessor := being_replaced(run)):
+        namesakes = namesakes.exclude(pk=predecessor.pk)
     if namesakes.exists():
         message = _("The team already has a run named “%(name)s”. Choose another name, or replace that run.")
         raise Refused(message % {"name": run.name}, "name")
@@ -31,9 +38,8 @@ def require_free_name(run: Run) -> None:
 
 def require_place(run: Run, *, bound: bool) -> None:
     """Refuse a run that is about to stand and has no room. An organiser's is not `bound` by the allowance."""
-    others = others_standing(run)
-    replacing = others.filter(pk=run.replaces_id, state=Run.State.ACCEPTED).exists()
-    if replacing and others.filter(replaces=run.replaces_id, state=Run.State.CHECKING).exists():
+    replacing = being_replaced(run)
+    if replacing and others_standing(run).filter(replaces=replacing, state=Run.State.CHECKING).exists():
         raise Conflict(_("Another replacement for that run is being checked. Wait for its verdict."), "replaces")
     require_free_name(run)
     if bound and (run.track.leaderboard or not replacing):

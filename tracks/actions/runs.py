@@ -164,7 +164,7 @@ def _first_time(run: Run, uploads: Sequence[files.Upload]) -> Run | None:
 def _require_something_to_do(run: Run) -> None:
     if not run.track.topics.exists():
         raise Conflict(_("The track has no topics yet, so a run cannot be checked. An organiser must import them."))
-    if run.replaces_id and not run_places.others_standing(run).filter(pk=run.replaces_id, state="accepted").exists():
+    if run.replaces_id and not run_places.being_replaced(run):
         raise Conflict(_("Only an accepted run can be replaced. Submit this one as a new run."), "replaces")
 
 

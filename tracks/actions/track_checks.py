@@ -75,7 +75,7 @@ def refuse_losing_grades(track: Track, lost: set[int]) -> None:
         used.update(lost.intersection(files.read_frame(version.file, ["grade"])["grade"].unique()))
     if used:
         message = _("Judgments or qrels use grade %(grade)s, so it must stay on the scale. Its label can change.")
-        raise Conflict(message % {"grade": min(used)}, "grades")
+        raise Conflict(message % {"grade": min(lost & used)}, "grades")
 
 
 def refuse_measures_unsuited_to_qrels(track: Track) -> None:

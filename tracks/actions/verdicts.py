@@ -78,7 +78,7 @@ def _take_place_again(run: Run, *, bound: bool) -> None:
 
 
 def _accept(run: Run) -> None:
-    if predecessor := Run.objects.filter(pk=run.replaces_id, state=Run.State.ACCEPTED).first():
+    if predecessor := run_places.being_replaced(run):
         run_places.give_up_place(run.submitted_by, predecessor, to=run)
         run.refresh_from_db(fields=["priority"])
     run_places.make_way(run)

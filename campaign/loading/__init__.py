@@ -1,0 +1,1 @@
+"""A whole track from a `track.toml` and the files beside it."""
