@@ -6,9 +6,9 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
-from campaign.api.answers import StartedSerializer, page_of, page_schema, received, started
+from campaign.api.answers import StartedSerializer, asked, page_of, page_schema, received, started
 from campaign.api.imports import NewImportSerializer
-from campaign.api.topics import asked, organising
+from campaign.api.topics import organising
 from tracks.access.documents import usable_collections
 from tracks.actions.collections import change_collection, use_collection
 from tracks.actions.documents import import_documents

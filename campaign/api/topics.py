@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from campaign.api.answers import StartedSerializer, page_of, page_schema, received, started
+from campaign.api.answers import StartedSerializer, asked, page_of, page_schema, received, started
 from campaign.api.imports import NewImportSerializer
 from campaign.topic_files import EXTENSIONS, FIELDS, topics_file
 from tracks.access.standing import Standing, in_track
@@ -55,13 +55,6 @@ class TopicFileSerializer(serializers.Serializer):
 class ReleaseSerializer(serializers.Serializer):
     released = serializers.ListField(child=serializers.CharField(trim_whitespace=False), max_length=10_000)
     withheld = serializers.ListField(child=serializers.CharField(), read_only=True)
-
-
-def asked(request: Request, shape: type[serializers.Serializer]) -> dict[str, Any]:
-    """The query string, checked for shape."""
-    serializer = shape(data=request.query_params)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
 
 
 def organising(request: Request, track: str) -> Standing:

@@ -43,6 +43,12 @@ def test_an_organiser_takes_the_suggested_rule_for_qrels(cast, client):
     assert cast.track.qrels_sets.get().current.topic_count == 2
 
 
+def test_an_organiser_types_a_rule(client):
+    preview = post(client, f"{MANAGE}documents/", file=upload("1\tOne\n")).wsgi_request.path
+    steps = {"rewrite_documents-add_prefix": "D", "rewrite_documents-digits": 3}
+    assert ">D001<" in post(client, preview, **steps).text
+
+
 def test_a_discarded_file_cannot_be_confirmed(cast, client):
     post(client, f"{MANAGE}documents/", file=upload("ash\tAbout ash\n"))
     press(client, "discard")

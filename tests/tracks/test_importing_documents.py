@@ -10,6 +10,7 @@ from tests.importing import Importer, counts
 from tracks import files, jobs
 from tracks.access.standing import in_campaign
 from tracks.actions import documents
+from tracks.actions.imports import import_from_server
 from tracks.actions.pools import build_pool
 from tracks.actions.tracks import create_track
 from tracks.models import Collection, Document, Organiser
@@ -203,3 +204,15 @@ def test_a_shared_collection_is_changed_only_by_who_organises_all_its_tracks(cas
     assert list(texts(coordinator)) == TREES
     assert coordinator.start("documents", "ash\tOther\n").status_code == 403
     assert coordinator.call("patch", "collection/", complete=True).status_code == 403
+
+
+def test_a_collection_named_in_ir_datasets_is_imported_on_the_server(cast, organiser, tmp_path, monkeypatch):
+    monkeypatch.setenv("IR_DATASETS_HOME", str(tmp_path))
+    import ir_datasets
+
+    (tmp_path / "docs.tsv").write_text(TSV)
+    ir_datasets.registry.register("test-trees", ir_datasets.create_dataset(docs_tsv=str(tmp_path / "docs.tsv")))
+    shares = []
+    record = import_from_server(cast.track, "documents", "test-trees", preview=False, on_progress=shares.append)
+    assert (record.state, len(shares)) == ("done", 3)
+    assert texts(organiser) == {tree: f"About {tree}" for tree in TREES}

@@ -49,7 +49,7 @@ def change_collection(who: Standing, **changes: Any) -> Collection:
 @transaction.atomic
 def use_collection(who: Standing, collection_id: int | None) -> None:
     """Share another collection of the campaign or, with None, start afresh. The one that is left stays as it is."""
-    collection = usable_collections(who).filter(pk=collection_id).first()
+    collection = usable_collections(who).filter(pk=collection_id or 0).first()
     if collection is None and collection_id is not None:
         raise Refused(_("The campaign has no such collection."), "collection")
     track = lock_track(who.track)

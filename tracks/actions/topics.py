@@ -49,8 +49,8 @@ class _Changes:
 
     @property
     def counts(self) -> dict[str, int]:
-        lists = {"added": self.added, "changed": self.changed, "removed": self.removed}
-        return {"unchanged": self.unchanged, **{name: len(rows) for name, rows in lists.items()}}
+        added, changed, removed = len(self.added), len(self.changed), len(self.removed)
+        return {"added": added, "changed": changed, "unchanged": self.unchanged, "removed": removed}
 
 
 def import_topics(who: Standing, file: File, *, preview: bool = False, **options: Any) -> Job:

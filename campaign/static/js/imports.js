@@ -13,3 +13,8 @@ document.addEventListener("submit", ({ target }) => {
 window.addEventListener("pageshow", () => {
   for (const note of document.querySelectorAll("[data-uploading]")) note.hidden = true;
 });
+
+// "Import" confirms the preview on the page, which knows nothing of an option changed since.
+document.addEventListener("input", ({ target }) => {
+  if (target.form?.matches("[data-options]")) document.querySelector("button[value=confirm]")?.setAttribute("disabled", "");
+});

@@ -70,7 +70,8 @@ class RuleForm(forms.Form):
     case = forms.ChoiceField(
         label=_("Case"), choices=[("", _("As it is")), ("lower", _("Lower")), ("upper", _("Upper"))], required=False
     )
-    add_prefix = forms.CharField(label=_("Add prefix"), max_length=LONGEST_AFFIX, required=False)
+    # Django moves fields out of the class, so this one does not hide the method of the same name.
+    add_prefix = forms.CharField(label=_("Add prefix"), max_length=LONGEST_AFFIX, required=False)  # type: ignore[assignment]
     add_suffix = forms.CharField(label=_("Add suffix"), max_length=LONGEST_AFFIX, required=False)
 
     @property
