@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import polars as pl
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -18,7 +18,7 @@ from tracks.actions.assignments import take_topic
 from tracks.actions.locks import lock_track
 from tracks.actions.worklists import batches, lock_topics
 from tracks.bulk import insert_new
-from tracks.models import Assessor, Assignment, Judgment, Topic, Track, WaitingItem
+from tracks.models import AdaptivePlan, Assessor, Assignment, Judgment, Topic, Track, WaitingItem
 from tracks.prepared import prepared
 from tracks.refusals import Conflict, Forbidden, Hidden, Refused
 
@@ -92,37 +92,25 @@ def append_judgments(assessor: Assessor, labels: pl.DataFrame) -> dict[str, int]
     version = track.collection.version if track.collection else 0
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     counts = {"added": 0, "changed": 0, "unchanged": 0}
-    for (name,), rows in labels.partition_by("topic", as_dict=True).items():
-        topic = topics[str(name)]
-        earlier = assessor.judgments.filter(topic=topic).order_by("number")
-        current = {document: rest for document, *rest in earlier.values_list("document", "pk", "number", "grade")}
-        new = []
-        for document, grade in rows.select("document", "grade").iter_rows():
-            last, number, before = current.get(document, (None, 0, None))
-            change = "added" if last is None else "unchanged" if before == grade else "changed"
-            counts[change] += 1
-            if change != "unchanged":
-                key = uuid.uuid4().hex
-                new.append(
-                    (
-                        assessor.pk,
-                        topic.pk,
-                        document,
-                        grade,
-                        "",
-                        None,
-                        topic.revision,
-                        version,
-                        key,
-                        last,
-                        number + 1,
-                        now,
-                    )
-                )
-        insert_new(Judgment, _COLUMNS, new)
-        judged = assessor.judgments.filter(topic=topic).values("document")
-        assessor.waiting.filter(topic=topic, document__in=judged).delete()
-    draw_next(track, [topic.pk for topic in topics.values()])
+    ids = [topic.pk for topic in topics.values()]
+    current = {}
+    for some in batches(ids):
+        earlier = assessor.judgments.filter(topic__in=some).order_by("number")
+        current |= {row[:2]: row[2:] for row in earlier.values_list("topic", "document", "pk", "number", "grade")}
+    new = []
+    for name, document, grade in labels.select("topic", "document", "grade").iter_rows():
+        topic = topics[name]
+        last, number, before = current.get((topic.pk, document), (None, 0, None))
+        change = "added" if last is None else "unchanged" if before == grade else "changed"
+        counts[change] += 1
+        if change != "unchanged":
+            said = (assessor.pk, topic.pk, document, grade, "", None)
+            new.append((*said, topic.revision, version, uuid.uuid4().hex, last, number + 1, now))
+    insert_new(Judgment, _COLUMNS, new)
+    judged = assessor.judgments.filter(topic=OuterRef("topic"), document=OuterRef("document"))
+    for some in batches(ids):
+        assessor.waiting.filter(Exists(judged), topic__in=some).delete()
+        draw_next(track, list(AdaptivePlan.objects.filter(topic__in=some).values_list("topic", flat=True)))
     return counts
 
 
