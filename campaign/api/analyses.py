@@ -15,10 +15,11 @@ from rest_framework.views import APIView
 
 from campaign.api.answers import page_of, page_schema
 from campaign.api.results import FILTERS, MEASURE, PAGING, PREVIEW, QRELS
+from campaign.results.archive import ARCHIVE
 from campaign.results.choices import View
 from campaign.results.exports import FILES
 from campaign.results.plots import KINDS, MEDIA_TYPES
-from campaign.results.serving import ARCHIVE, file_answer, plot_answer, view_of
+from campaign.results.serving import file_answer, plot_answer, view_of
 from tracks.access.results import Reading, reading
 from tracks.access.standing import Standing, in_track
 

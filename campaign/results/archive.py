@@ -27,6 +27,7 @@ from tracks.access.results import Reading
 from tracks.models import Publication
 from tracks.queries.editions import Edition
 
+ARCHIVE = "archive.zip"
 STYLES = ("vendor/bootstrap.min.css", "css/runpool.css", "css/results.css")
 MOST_RUNS_WITH_PLOTS = 200
 """Past this the runs' own pages go without, since a plot takes a tenth of a second to draw."""

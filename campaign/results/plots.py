@@ -49,7 +49,9 @@ def _lines(view: View, measures: list[str]) -> dict[str, Any]:
     drawn = view.table.rows.values() if view.choice.among else chosen
     return {
         "curves": {row.run.label: [row.scores[name] for name in measures] for row in drawn},
-        "highlight": _labels(chosen if view.choice.runs else chosen[:NAMED_BY_DEFAULT]),
+        "highlight": _labels(
+            chosen if view.choice.runs or len(chosen) <= NAMED_BY_DEFAULT + 2 else chosen[:NAMED_BY_DEFAULT]
+        ),
         "relevant_from": view.table.relevant_from,
         "translate": gettext,
     }

@@ -4,6 +4,7 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBas
 from django.utils.cache import get_conditional_response, set_response_etag
 
 from campaign.downloads import download
+from campaign.results.archive import ARCHIVE
 from campaign.results.choices import Choice, View
 from campaign.results.exports import export
 from campaign.results.plots import MEDIA_TYPES, cached_plot
@@ -12,8 +13,6 @@ from tracks.access.results import Reading
 from tracks.models import Track
 from tracks.queries.editions import edition_for
 from tracks.refusals import Hidden
-
-ARCHIVE = "archive.zip"
 
 
 def view_of(request: HttpRequest, reading: Reading) -> View:

@@ -9,8 +9,8 @@ from campaign.results.links import SiteLinks
 from campaign.results.live import live_context
 from campaign.results.pages import cached_body
 from tracks.access.results import readable_publications, reading_among
-from tracks.access.standing import Standing, Visitor
-from tracks.models import Publication, Track
+from tracks.access.standing import Standing
+from tracks.models import Publication
 from tracks.queries.editions import edition_for
 
 register = template.Library()
@@ -27,11 +27,6 @@ def results_overview(context: template.Context) -> dict[str, Any]:
             "overview", View(edition_for(reading), Choice()), SiteLinks.of(who.track, reading)
         )
     return shown
-
-
-@register.simple_tag
-def latest_results(visitor: Visitor, track: Track) -> Publication | None:
-    return next(iter(_released(Standing(visitor, track.campaign, track))), None)
 
 
 @register.simple_tag(takes_context=True)

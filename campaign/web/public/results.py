@@ -8,11 +8,12 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
+from campaign.results.archive import ARCHIVE
 from campaign.results.choices import Choice
 from campaign.results.links import SiteLinks
 from campaign.results.live import live_context
 from campaign.results.pages import cached_body
-from campaign.results.serving import ARCHIVE, cacheable, file_answer, plot_answer, view_of
+from campaign.results.serving import cacheable, file_answer, plot_answer, view_of
 from campaign.web.pages import refusals_as_messages, show, track_page
 from tracks.access.results import Reading, own_team, readable_publications, reading, reading_among
 from tracks.access.standing import Standing
