@@ -91,6 +91,7 @@ def append_judgments(assessor: Assessor, labels: pl.DataFrame) -> dict[str, int]
     lock_topics([topic.pk for topic in topics.values()])
     version = track.collection.version if track.collection else 0
     now = connection.ops.adapt_datetimefield_value(timezone.now())
+    batch = uuid.uuid4().hex  # Keys in order keep the writes to their index together.
     counts = {"added": 0, "changed": 0, "unchanged": 0}
     ids = [topic.pk for topic in topics.values()]
     current = {}
@@ -105,7 +106,7 @@ def append_judgments(assessor: Assessor, labels: pl.DataFrame) -> dict[str, int]
         counts[change] += 1
         if change != "unchanged":
             said = (assessor.pk, topic.pk, document, grade, "", None)
-            new.append((*said, topic.revision, version, uuid.uuid4().hex, last, number + 1, now))
+            new.append((*said, topic.revision, version, f"{batch}-{len(new):09}", last, number + 1, now))
     insert_new(Judgment, _COLUMNS, new)
     judged = assessor.judgments.filter(topic=OuterRef("topic"), document=OuterRef("document"))
     for some in batches(ids):

@@ -710,13 +710,17 @@ class Migration(migrations.Migration):
             model_name='poolitem',
             constraint=models.UniqueConstraint(fields=('topic', 'document'), name='pair_pooled_once'),
         ),
+        migrations.AddIndex(
+            model_name='judgment',
+            index=models.Index(fields=['assessor', 'topic', 'number'], name='judgments_to_count'),
+        ),
         migrations.AddConstraint(
             model_name='judgment',
             constraint=models.UniqueConstraint(fields=('assessor', 'key'), name='judgment_key_once'),
         ),
         migrations.AddConstraint(
             model_name='judgment',
-            constraint=models.UniqueConstraint(fields=('topic', 'assessor', 'document', 'number'), name='judgments_in_one_line'),
+            constraint=models.UniqueConstraint(fields=('topic', 'document', 'assessor', 'number'), name='judgments_in_one_line'),
         ),
         migrations.AddConstraint(
             model_name='judgment',

@@ -91,9 +91,10 @@ class Judgment(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
+        indexes = [models.Index(fields=["assessor", "topic", "number"], name="judgments_to_count")]
         constraints = [
             models.UniqueConstraint(fields=["assessor", "key"], name="judgment_key_once"),
-            models.UniqueConstraint(fields=["topic", "assessor", "document", "number"], name="judgments_in_one_line"),
+            models.UniqueConstraint(fields=["topic", "document", "assessor", "number"], name="judgments_in_one_line"),
             models.CheckConstraint(
                 condition=models.Q(number=1, supersedes=None) | models.Q(number__gt=1, supersedes__isnull=False),
                 name="later_judgment_supersedes",
