@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Expression, Field, Model, QuerySet
-from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+from django.db.models.query import get_related_populators
 
 Row = TypeVar("Row", bound=Model)
 
@@ -20,7 +20,7 @@ class _Argument(Expression):
         super().__init__(Field())
         self.place = place
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         return "%s", [self]
 
 
@@ -49,7 +49,7 @@ class prepared(Generic[Row]):
         columns = [column for column, *_ in compiler.select]
         own = [columns[place].target.attname for place in compiler.klass_info["select_fields"]]
         converters = compiler.get_converters(columns)
-        related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+        related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
 
         def run(*arguments: int | str) -> list[Row]:
             with connection.cursor() as cursor:
