@@ -67,12 +67,17 @@ DEEDS = {
     "stop_adaptive_judging": _("Stopped adaptive judging"),
     "add_assessor": _("Added an assessor"),
     "change_assessor": _("Changed an assessor"),
+    "assign_topics": _("Assigned topics"),
+    "balance_topics": _("Spread the topics among the assessors"),
+    "reassign_topics": _("Passed an assessor's topics on"),
     "unassign_topic": _("Took a topic from an assessor"),
     "appoint_adjudicators": _("Appointed adjudicators"),
     "adjudicate": _("Settled a disagreement"),
     "import_judgments": _("Imported judgments"),
     "report_on_model": _("Asked for a report on a model"),
     # Qrels and results
+    "freeze_qrels": _("Froze the judgments"),
+    "import_qrels": _("Imported qrels"),
     "make_qrels_primary": _("Chose the primary qrels"),
     "use_qrels_version": _("Went to another version of the qrels"),
     "retire_qrels": _("Retired qrels"),
@@ -81,6 +86,7 @@ DEEDS = {
     "change_publication": _("Changed a publication"),
     "reveal_team": _("Revealed a team"),
     "make_archive": _("Made an archive"),
+    "retry_job": _("Tried a job again"),
     "open_leaderboard": _("Changed who sees the leaderboard"),
 }
 DETAILS = {
@@ -96,6 +102,7 @@ DETAILS = {
     "document": _("document"),
     "file": _("file"),
     "grade": _("grade"),
+    "leaver": _("assessor"),
     "name": _("name"),
     "number": _("number"),
     "qrels": _("qrels"),

@@ -9,7 +9,7 @@ from tracks.models import Assessor, AuditEntry, Collection, Run, Team, User
 
 NAMED_BY_ID: dict[type[Model], set[str]] = {
     User: {"account"},
-    Assessor: {"assessor", "assessors"},
+    Assessor: {"assessor", "assessors", "leaver"},
     Run: {"run", "replaced_by"},
     Team: {"team"},
     Collection: {"collection"},
