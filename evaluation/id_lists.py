@@ -15,6 +15,7 @@ from evaluation.ids import IdRewrite, suggest_rewrite
 from evaluation.problems import LINES_SHOWN
 
 IDS_IN_A_HEAP = 100_000
+IDS_IN_A_WRITE = 200
 SAMPLE = 200
 MOST_CANDIDATES = 100_000
 COLUMNS = {"document": pl.String, "mark": pl.Int64, "file": pl.Int64, "line": pl.Int64}
@@ -94,7 +95,7 @@ class IdList:
         earlier_parts = _slices(earlier, size) if earlier else ()
         old = (part.match_to_schema(COLUMNS, missing_columns="insert") for part in earlier_parts)
         heaps = [self.folder / f"heap-{at}" for at in range(math.ceil((size + self.count) / IDS_IN_A_HEAP))]
-        for part in chain(old, self._read()):
+        for part in _gathered(chain(old, self._read()), max(IDS_IN_A_HEAP, IDS_IN_A_WRITE * len(heaps))):
             dealt = part.with_columns(heap=pl.col("document").hash() % len(heaps))
             for (at,), rows in dealt.partition_by("heap", as_dict=True, include_key=False).items():
                 with heaps[at].open("ab") as file:
@@ -149,6 +150,18 @@ def _size(ids: Path) -> int:
 def _slices(ids: Path, size: int) -> Iterator[pl.DataFrame]:
     for start in range(0, size, IDS_IN_A_HEAP):
         yield pl.scan_parquet(ids, glob=False).slice(start, IDS_IN_A_HEAP).collect()
+
+
+def _gathered(parts: Iterable[pl.DataFrame], size: int) -> Iterator[pl.DataFrame]:
+    """Dealing small parts into many heaps would take a number of writes that grows with the square of the ids."""
+    held: list[pl.DataFrame] = []
+    for part in parts:
+        held.append(part)
+        if sum(map(len, held)) >= size:
+            yield pl.concat(held)
+            held = []
+    if held:
+        yield pl.concat(held)
 
 
 def _read_lines(text: bytes, columns: dict) -> pl.DataFrame:
