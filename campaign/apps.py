@@ -11,3 +11,4 @@ class CampaignConfig(AppConfig):
         import_module("campaign.celery")
         import_module("campaign.mail")
         import_module("tracks.tasks")
+        import_module("campaign.results.archive")
