@@ -66,22 +66,23 @@ def _take_jobs(queues: Sequence[str], deadline: Any) -> None:
     from celery.worker import state
 
     from campaign.celery import app
+    from tracks.jobs.attempts import claimed
     from tracks.jobs.workers import process_name
 
     def stop(*_: Any) -> None:
         state.should_stop = 0  # The status to end with, once the job in hand is done.
 
-    def before_job(task: Any, **_: Any) -> None:
-        deadline.value = time.monotonic() + settings.JOB_SECONDS[task.request.delivery_info["routing_key"]]
+    def before_job(sender: Any, **_: Any) -> None:
+        deadline.value = time.monotonic() + settings.JOB_SECONDS[sender.queue]
 
     def after_job(**_: Any) -> None:
-        deadline.value = 0
+        worked, deadline.value = deadline.value, 0
         # Allocators keep what a large job has freed, and the next job would be blamed for it.
-        if _megabytes(os.getpid()) > settings.JOB_MEMORY_MB / 2:
+        if worked and _megabytes(os.getpid()) > settings.JOB_MEMORY_MB / 2:
             stop()
 
     signal.signal(signal.SIGTERM, stop)
-    signals.task_prerun.connect(before_job)
+    claimed.connect(before_job)
     signals.task_postrun.connect(after_job)
     # The solo pool asks for no message while it works, so none waits behind a long job.
     app.WorkController(

@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db import Error, connection, transaction
 from django.db.models import Expression, F, QuerySet
 from django.db.models.functions import Now
+from django.dispatch import Signal
 from django.utils import translation
 
 from evaluation.problems import InputError, Problem
@@ -24,6 +25,8 @@ from tracks.refusals import Refused
 
 logger = logging.getLogger(__name__)
 SECONDS_BETWEEN_REPORTS = 0.5
+claimed = Signal()
+"""Sent by a job that this process has just taken from the queue. Its limits count from then."""
 
 
 class Superseded(Exception):
@@ -72,6 +75,7 @@ def perform(job_id: int) -> None:
     """Do the job, unless it is taken or over: a message may arrive twice."""
     job = Job.objects.select_related("track", "user").filter(pk=job_id, state=Job.State.QUEUED).first()
     if job is not None and _claim(job):
+        claimed.send(job)
         carry_out(Attempt(job))
 
 
@@ -134,11 +138,11 @@ def _work(attempt: Attempt) -> None:
 
 def _claim(job: Job) -> bool:
     waiting = Job.objects.filter(pk=job.pk, state=Job.State.QUEUED, attempt=job.attempt)
-    claimed = waiting.update(
+    taken = waiting.update(
         state=Job.State.RUNNING, attempt=F("attempt") + 1, lease_until=_lease(), worker=process_name()
     )
     job.state, job.attempt = Job.State.RUNNING, job.attempt + 1
-    return bool(claimed)
+    return bool(taken)
 
 
 def _lease() -> Expression:
