@@ -21,7 +21,7 @@ OFFERS = {
 
 def link_address(secret: str) -> str:
     """On the site's own address, never the request's Host header, which its sender chooses."""
-    return settings.SITE_URL + reverse("link", args=[secret])
+    return f"{settings.SITE_URL}{reverse('link', args=[secret])}"
 
 
 def offer(link: Invitation) -> str:

@@ -72,7 +72,7 @@ def _send(address: str, subject: str, paragraphs: list[str]) -> None:
 
 
 def _page(name: str, *arguments: int | str) -> str:
-    return settings.SITE_URL + reverse(name, args=arguments)
+    return f"{settings.SITE_URL}{reverse(name, args=arguments)}"
 
 
 def _entry_waiting(user: User, track: str, team: int) -> Words:
