@@ -3,8 +3,9 @@
 A name's module is imported when the name is first used, so scoring a run loads neither scipy nor matplotlib.
 """
 
-import importlib
 from typing import TYPE_CHECKING, Any
+
+from evaluation.importing import import_quickly
 
 if TYPE_CHECKING:
     from evaluation import plots as plots
@@ -59,7 +60,7 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
         if name in _MODULES:
-            return importlib.import_module(f"{__name__}.{name}")
+            return import_quickly(f"{__name__}.{name}")
         if name in _HOMES:
-            return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+            return getattr(import_quickly(f"{__name__}.{_HOMES[name]}"), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -102,8 +102,8 @@ def evaluate(
 ) -> Evaluation:
     """Score one run, a list of runs or a mapping from names to runs.
 
-    Qrels and each run may be a path, `{topic: {document: value}}`, or a pandas or polars frame. Bad input raises
-    `InputError`, and suspect input issues an `InputWarning`.
+    Qrels and each run may be a path, `{topic: {document: value}}`, a pandas or polars frame, or named tuples. Bad
+    input raises `InputError`, and suspect input issues an `InputWarning`.
     """
     result = Evaluator(qrels, measures, relevant_from=relevant_from, judged_grades=judged_grades).evaluate(runs)
     for problem in result.warnings:

@@ -16,7 +16,7 @@ from evaluation.grouped import Array, Grouped
 from evaluation.lookup import Lookup
 from evaluation.parallel import in_order
 from evaluation.qrels import Qrels
-from evaluation.ranking import in_rank_order
+from evaluation.ranking import ranked_places
 from evaluation.runs import Run
 
 Owner = TypeVar("Owner", "Judgments", "Rankings")
@@ -97,9 +97,9 @@ class Judgments:
 
     def _find(self, is_ordered: bool, block: Grouped) -> tuple[Array, Array]:
         block = block.with_rows(block.rows.rechunk()).only(self.codes)
-        if not is_ordered:
-            block = in_rank_order(block)
         places, entries = self._lookup.find(block)
+        if not is_ordered:
+            places, entries = ranked_places(block, places, entries)
         if self._sought is not None:
             entries = self._sought.take(entries)
         found = np.diff(np.searchsorted(places, block.starts))

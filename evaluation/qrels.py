@@ -23,7 +23,8 @@ REPEATED = gettext_noop(
     "The judgment of %(document)s for topic %(topic)s is repeated (first on line %(first)s). It counts once."
 )
 CONFLICT = gettext_noop(
-    "%(document)s has grade %(grade)s for topic %(topic)s here, and grade %(first_grade)s on line %(first)s. Keep one."
+    "%(document)s has grade %(grade)s for topic %(topic)s here, and grade %(first_grade)s on line %(first)s. "
+    "Keep one. If they are for different subtopics, ask for subtopics or for a diversity measure."
 )
 TWO_STRATA = gettext_noop("%(document)s is in two strata of topic %(topic)s (first on line %(first)s). Keep one.")
 

@@ -8,18 +8,42 @@ from evaluation.grouped import Array, Grouped, taken
 
 def in_rank_order(block: Grouped) -> Grouped:
     """Each topic's `document` and `score`, best first."""
-    documents, scores = block.rows["document"], block.rows["score"]
-    values, continues = scores.to_numpy(), block.continues()
-    if (order := by_score(block, values, continues)) is not None:
-        values = values.take(order)
-        scores = pl.Series("score", values)
+    columns = block.rows["document"], block.rows["score"]
+    order = _rank_order(block)
+    return block.with_rows(pl.DataFrame([column if order is None else taken(column, order) for column in columns]))
+
+
+def ranked_places(block: Grouped, places: Array, labels: Array) -> tuple[Array, Array]:
+    """Where the rows at these ascending places would stand in rank order, ascending, with the label of each."""
+    wanted = np.zeros(len(block.rows), dtype=bool)
+    wanted[places] = True
+    if (order := _rank_order(block, wanted)) is None:
+        return places, labels
+    by_row = np.empty(len(block.rows), dtype=labels.dtype)
+    by_row[places] = labels
+    moved = np.flatnonzero(wanted.take(order))
+    return moved, by_row.take(order.take(moved))
+
+
+def _rank_order(block: Grouped, wanted: Array | None = None) -> Array | None:
+    """None if the rows are in order already. A tie that holds no `wanted` row may be left unsorted."""
+    scores, continues = block.rows["score"].to_numpy(), block.continues()
+    if (order := by_score(block, scores, continues)) is not None:
+        scores = scores.take(order)
+    tied = np.flatnonzero((scores[1:] == scores[:-1]) & continues)
+    if wanted is not None and len(tied):
+        wanted = wanted if order is None else wanted.take(order)
+        ties = _numbered(tied)
+        matters = np.zeros(ties[-1] + 1, dtype=bool)
+        matters[ties[wanted.take(tied) | wanted.take(tied + 1)]] = True
+        tied = tied[matters.take(ties)]
     # Most runs come in order except for a few ties, and then only those are sorted.
-    if len(tied := np.flatnonzero((values[1:] == values[:-1]) & continues)):
-        order = np.arange(len(values), dtype=np.uint32) if order is None else order
+    if len(tied):
+        order = np.arange(len(scores)) if order is None else order
         places, ties = _members(tied)
         rows = order.take(places)
-        order[places] = rows.take(_by_id(ties, taken(documents, rows)))
-    return block.with_rows(pl.DataFrame([documents if order is None else taken(documents, order), scores]))
+        order[places] = rows.take(_by_id(ties, taken(block.rows["document"], rows)))
+    return order
 
 
 def by_score(block: Grouped, scores: Array, continues: Array) -> Array | None:
@@ -30,10 +54,16 @@ def by_score(block: Grouped, scores: Array, continues: Array) -> Array | None:
     return order.take(np.argsort(block.codes().take(order), kind="stable"))
 
 
-def _members(tied: Array) -> tuple[Array, Array]:
-    """From the places that tie with the next one, all the places in ties and a rising number for each one's tie."""
+def _numbered(tied: Array) -> Array:
+    """For each place that ties with the next one, the number of its tie."""
     ties = np.zeros(len(tied), dtype=np.intp)
     np.cumsum(tied[1:] - tied[:-1] > 1, out=ties[1:])
+    return ties
+
+
+def _members(tied: Array) -> tuple[Array, Array]:
+    """From the places that tie with the next one, all the places in ties and a rising number for each one's tie."""
+    ties = _numbered(tied)
     # Each tie has one member more than it has links: its last.
     numbers = np.repeat(np.arange(ties[-1] + 1), np.bincount(ties) + 1)
     shifts = np.empty(ties[-1] + 1, dtype=np.intp)

@@ -103,7 +103,7 @@ def _zip(source: Source) -> Iterator[Source]:
 
     with source.opened() as stored:
         whole = _Whole(source, stored.seek(0, os.SEEK_END))
-        with _unpacking(source):
+        with source.parsing(BAD_ARCHIVE):
             archive = zipfile.ZipFile(stored)
         names = set(archive.namelist())
         if "xl/workbook.xml" in names:
@@ -115,7 +115,7 @@ def _zip(source: Source) -> Iterator[Source]:
             if entry.filename.endswith("/") or _is_clutter(entry.filename):
                 continue
             source.check_unpacked(entry.file_size, min(entry.compress_size, whole.stored))
-            with _unpacking(source):
+            with source.parsing(BAD_ARCHIVE):
                 stream = archive.open(entry)
             with stream, _member(source, stream, entry.file_size) as file:
                 yield whole.part(file, entry.filename, entry.header_offset, entry.compress_size)
@@ -127,10 +127,10 @@ def _tar(source: Source) -> Iterator[Source]:
     with source.opened() as stored:
         whole = _Whole(replace(source, on_progress=None), stored.seek(0, os.SEEK_END))
     blocks = _Blocks(source.blocks())
-    with _unpacking(source):
+    with source.parsing(BAD_ARCHIVE):
         archive = tarfile.open(fileobj=blocks, mode="r|", bufsize=1 << 16)  # noqa: SIM115 (it owns no file)
     while True:
-        with _unpacking(source):
+        with source.parsing(BAD_ARCHIVE):
             entry = archive.next()
         if entry is None:
             break
@@ -144,16 +144,6 @@ def _tar(source: Source) -> Iterator[Source]:
         raise source.error("damaged", BAD_ARCHIVE)
     while blocks.read(CHUNK):  # The checksum of a compressed archive comes last.
         pass
-
-
-@contextmanager
-def _unpacking(source: Source) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception:  # zipfile, tarfile and their decompressors raise a dozen unrelated classes.
-        raise source.error("damaged", BAD_ARCHIVE) from None
 
 
 class _Whole:
@@ -181,7 +171,7 @@ class _Whole:
 @contextmanager
 def _member(source: Source, stream: IO[bytes], size: int) -> Iterator[BinaryIO]:
     def read(count: int) -> bytes:
-        with _unpacking(source):
+        with source.parsing(BAD_ARCHIVE):
             return stream.read(count)
 
     if size <= CHUNK:

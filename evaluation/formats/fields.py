@@ -46,6 +46,11 @@ QRELS = {
 }
 
 
+def qrels_names(subtopics: bool) -> Names:
+    """A column of subtopics is read only when it is asked for, as it may hold an iteration or a round."""
+    return {role: labels for role, labels in QRELS.items() if subtopics or role != "subtopic"}
+
+
 @lru_cache(maxsize=1024)
 def _plain(name: str) -> str:
     """`Topic ID`, `topic_id` and `topic-id` are one name."""

@@ -9,7 +9,7 @@ import polars as pl
 from evaluation.formats.archives import only_file_in
 from evaluation.formats.batches import rewritten, within_limit
 from evaluation.formats.column_qrels import read_column_qrels, with_levels_as_grades
-from evaluation.formats.fields import QRELS
+from evaluation.formats.fields import qrels_names
 from evaluation.formats.recognition import is_plain_columns, recognise
 from evaluation.formats.source import Source, SourceLike, as_source
 from evaluation.formats.writing import write_frame
@@ -94,7 +94,7 @@ def _checkable(source: Source, subtopics: bool) -> Iterator[Batch]:
 def _batches(source: Source, subtopics: bool) -> Iterator[Batch]:
     # The rarer formats are imported only when met, so that they cost TREC's qrels nothing.
     family, head = recognise(source)
-    names = {role: labels for role, labels in QRELS.items() if subtopics or role != "subtopic"}
+    names = qrels_names(subtopics)
     if family == "text" and is_plain_columns(head):
         return read_column_qrels(source, subtopics)
     if family == "markup":

@@ -201,6 +201,16 @@ class Source:
         except OSError as error:
             raise self.error("unreadable", UNREADABLE, reason=error.strerror or "") from None
 
+    @contextmanager
+    def parsing(self, damaged: str) -> Iterator[None]:
+        """Blame the file for whatever is raised: the readers of zip, tar and xlsx raise a dozen unrelated classes."""
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception:
+            raise self.error("damaged", damaged) from None
+
 
 SourceLike = Source | str | Path
 

@@ -38,6 +38,9 @@ SHIFTED = gettext_noop(
     "The line has more than six columns, and they have shifted: its rank, score and tag would be "
     "“%(rank)s %(score)s %(tag)s”. No id or number may hold a space."
 )
+JOINED = gettext_noop(
+    "The line holds two results, as when files are joined and one lacks its last line end. Break it in two."
+)
 
 
 def read_trec_run(source: Source, *, ranked: bool = True) -> Iterator[Batch]:
@@ -62,9 +65,12 @@ def _without_shifted_lines(batch: Batch, usual_tag: str) -> Batch:
     # After an id such as "Apollo 11" the rank is still an integer, but a score stands where the one tag should be.
     score_as_tag = pl.col("tag").cast(pl.Float64, strict=False).is_not_null() & (pl.col("tag") != usual_tag)
     shifted = wide & (pl.col("rank").cast(pl.Int64, strict=False).is_null() | score_as_tag)
+    # The tag of the first result runs into the topic of the second.
+    joined = (pl.col("width") == 2 * len(TREC.columns) - 1) & (pl.col("tag") != usual_tag) & ~shifted
     problems = [
         *batch.problems,
+        *fault(batch.frame.filter(joined), batch.file, "joined", JOINED),
         *fault(batch.frame.filter(shifted), batch.file, "shifted", SHIFTED),
-        *fault(batch.frame.filter(wide & ~shifted), batch.file, "extra-columns", EXTRA_COLUMNS, "warning"),
+        *fault(batch.frame.filter(wide & ~shifted & ~joined), batch.file, "extra-columns", EXTRA_COLUMNS, "warning"),
     ]
-    return replace(batch, frame=batch.frame.filter(~shifted), problems=problems)
+    return replace(batch, frame=batch.frame.filter(~shifted & ~joined), problems=problems)

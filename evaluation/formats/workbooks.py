@@ -10,7 +10,7 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 
 from evaluation.formats.source import Source
-from evaluation.problems import InputError, gettext_noop
+from evaluation.problems import gettext_noop
 
 LAST_ROW = 1_048_576
 EXACT_DIGITS = 15
@@ -26,7 +26,7 @@ BAD_WORKBOOK = gettext_noop("The workbook cannot be read. Open it in a spreadshe
 @contextmanager
 def visible_sheets(source: Source) -> Iterator[list[Any]]:
     with source.opened() as file:
-        with _parsing(source):
+        with source.parsing(BAD_WORKBOOK):
             entries = zipfile.ZipFile(file).infolist()
             unpacked, stored = sum(entry.file_size for entry in entries), file.seek(0, 2)
             source.in_memory().check_unpacked(unpacked, stored)
@@ -38,7 +38,7 @@ def visible_sheets(source: Source) -> Iterator[list[Any]]:
 
 
 def sheet_rows(source: Source, sheet: Any) -> Iterator[tuple[int, list[str]]]:
-    with _parsing(source):
+    with source.parsing(BAD_WORKBOOK):
         sheet.reset_dimensions()  # Some programs state them wrongly, and rows would be lost.
         cells = 0
         for number, row in enumerate(sheet.iter_rows(), 1):
@@ -60,13 +60,3 @@ def _text(cell: Any) -> str:
         padded = set(cell.number_format) == {"0"}
         return str(int(value)).zfill(len(cell.number_format) if padded else 0)
     return unescape(value) if isinstance(value, str) else str(value)
-
-
-@contextmanager
-def _parsing(source: Source) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception:  # openpyxl passes on whatever its zip and XML readers raise.
-        raise source.error("damaged", BAD_WORKBOOK) from None

@@ -1,5 +1,6 @@
 """`runpool compare`: test whether runs differ, from plain files."""
 
+import os
 from collections.abc import Iterator, Sequence
 
 import click
@@ -48,6 +49,9 @@ def command(
     the first run's score minus the second's.
     """
     if baseline is not None:
+        # Under a second spelling of its path it would be tested against itself, and weaken Holm's correction.
+        file = os.path.realpath(baseline)
+        baseline = next((run for run in runs if os.path.realpath(run) == file), baseline)
         runs = runs if baseline in runs else (*runs, baseline)
         baseline = click.format_filename(open_source(baseline, encoding).name)
     if len(runs) < 2:

@@ -8,6 +8,7 @@ import polars as pl
 from campaign.cli.comparing import seed_option
 from campaign.cli.input_files import FILE, encoding_option, open_source
 from campaign.cli.reporting import report
+from evaluation.coverage import some
 from evaluation.formats.qrels import read_qrels
 from evaluation.formats.runs import read_run
 from evaluation.merging import PAIR
@@ -16,10 +17,15 @@ from evaluation.pooling import Stratum, budget_pool, depth_pool, pool_sizes, sam
 from evaluation.pooling.sampling import lot
 from evaluation.pooling.tops import without
 from evaluation.problems import InputError, Problem
+from evaluation.qrels import Qrels
 from evaluation.rows import has_errors
 from evaluation.runs import Run
 
 COUNT = click.IntRange(1, 1_000_000)
+NOTHING_EXCLUDED = (
+    "Nothing was left out, as the qrels of --exclude share no topic with the runs. "
+    "They have %(judged)s, and the runs have %(answered)s."
+)
 
 
 def _strata(context: click.Context, parameter: click.Parameter, typed: str | None) -> list[Stratum] | None:
@@ -76,7 +82,7 @@ def command(
         raise click.UsageError("--preview needs --depth.")
     if sample and "-" in runs:
         raise click.UsageError("--sample-topics reads each run twice, so it cannot take one from standard input.")
-    judged = None
+    qrels, judged = None, None
     if exclude is not None:
         qrels = read_qrels(open_source(exclude, encoding))
         report(qrels.warnings)
@@ -86,7 +92,7 @@ def command(
         answered = (topic for _, run in _read(runs, encoding, topics, quietly=True) for topic in run.topics)
         chosen = sample_topics(chosen or answered, sample, seed)
 
-    labelled = _read(runs, encoding, topics)
+    labelled = _read(runs, encoding, topics, excluded=qrels)
     if depth and preview:
         sizes = pool_sizes(labelled, depth, chosen, pooled=judged)
         click.echo(sizes.select("depth", "size").write_csv(separator="\t"), nl=False)
@@ -101,7 +107,11 @@ def command(
 
 
 def _read(
-    files: Sequence[str], encoding: str | None, topics: Sequence[str], quietly: bool = False
+    files: Sequence[str],
+    encoding: str | None,
+    topics: Sequence[str],
+    quietly: bool = False,
+    excluded: Qrels | None = None,
 ) -> Iterator[tuple[str, Run]]:
     """Each sound run. The faults of all are raised after the last, which is before any pool can be printed."""
 
@@ -113,18 +123,21 @@ def _read(
 
     distinct = list(dict.fromkeys(files))
     problems: list[Problem] = []
-    unanswered = set(topics)
+    answered: set[str] = set()
     for file, run in zip(distinct, in_order(read, distinct), strict=True):
         if isinstance(run, InputError):
             problems += run.problems
         else:
             problems += run.warnings
-            unanswered.difference_update(run.topics)
+            answered.update(run.topics)
             yield click.format_filename(file), run
     if has_errors(problems):
         raise InputError(problems)
-    if unanswered:
+    if unanswered := set(topics) - answered:
         raise click.BadParameter(f"No run answers {', '.join(map(repr, sorted(unanswered)))}.", param_hint="--topic")
+    if excluded is not None and answered.isdisjoint(excluded.topics):
+        values = {"judged": some(excluded.topics), "answered": some(answered)}
+        problems.append(Problem("no-shared-topic", NOTHING_EXCLUDED, values, "warning"))
     if not quietly:
         report(problems)
 

@@ -127,3 +127,14 @@ def test_these_commands_do_not_load_django():
     imports = "; ".join(f"import campaign.cli.commands.{name}" for name in ("pool", "compare", "plot"))
     check = f"import sys; {imports}; assert not {{'django', 'matplotlib', 'scipy'}} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_pool_says_so_when_the_qrels_to_exclude_spell_their_topics_differently():
+    Path("other").write_text("MB000 0 hit 1\n")
+    for qrels, warned in (("other", True), ("qrels", False)):
+        result = CliRunner().invoke(main, ["pool", "a.txt", "--depth", "1", "--exclude", qrels])
+        assert (result.exit_code, "Nothing was left out" in result.stderr) == (0, warned)
+
+
+def test_a_baseline_is_the_same_run_however_its_path_is_spelt():
+    assert tsv("compare qrels RUNS --baseline ./a.txt") == tsv("compare qrels RUNS --baseline a.txt")

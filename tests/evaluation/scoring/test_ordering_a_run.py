@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluation import Run, grouped
+from evaluation import Evaluator, Run, grouped
 
 SCORES = st.sampled_from([0.0, -0.0, 1.0, 1.0 + 2**-52, -2.5, 5e-324, float("inf"), float("-inf")])
 IDS = st.builds(
@@ -40,6 +40,19 @@ def test_the_order_holds_across_blocks_and_many_ties(monkeypatch, different_scor
     if presorted:
         rows.sort(key=lambda row: (row[0], -row[2]))
     assert run_of(rows).frame.rows() == ordered(rows)
+
+
+@pytest.mark.parametrize("different_scores", [1, 40, 10**9])
+@pytest.mark.parametrize("presorted", [False, True])
+def test_scoring_ranks_the_judged_documents_as_the_whole_order_does(different_scores, presorted):
+    draw = random.Random(different_scores)
+    rows = [(str(topic), f"d{n}", float(draw.randrange(different_scores))) for topic in range(30) for n in range(100)]
+    if presorted:
+        rows.sort(key=lambda row: (row[0], -row[2]))
+    relevant = {str(topic): f"d{draw.randrange(100)}" for topic in range(30)}
+    scores = Evaluator({topic: {id: 1} for topic, id in relevant.items()}, "RR").scorer.score(run_of(rows))
+    expected = {row[0]: 1 / (at % 100 + 1) for at, row in enumerate(ordered(rows)) if relevant[row[0]] == row[1]}
+    assert dict(scores.by_topic.rows()) == expected
 
 
 def test_parts_of_a_run_keep_the_order_and_close_up_their_ranks():

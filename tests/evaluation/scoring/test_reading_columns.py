@@ -183,3 +183,12 @@ def test_conflicting_judgments_are_never_settled_silently():
     assert read_qrels(source(text), skip_bad=True).frame.rows() == [("7", "b", 1)]
     assert len(read_qrels(source(text), subtopics=True)) == 3
     assert qrels_faults("7 0 ash 1 1\n7 0 ash 2 1\n") == {"two-strata": (2,)}
+
+
+def test_files_joined_without_a_line_end_do_not_lose_a_result():
+    lines = lines_of_run(100)
+    with pytest.raises(InputError) as refusal:
+        read_run(source("\n".join(lines[:50]) + "\n".join(lines[50:])))
+    assert faults(refusal.value.problems) == {"joined": (50,)}
+    remarks = read_run(source("".join(f"{line} and five more words here\n" for line in lines)))
+    assert (len(remarks), list(faults(remarks.warnings))) == (100, ["extra-columns"])

@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 
 import ir_measures
 import numpy as np
@@ -41,6 +43,9 @@ def test_every_form_of_input_gives_the_same_scores(paths):
         (pd.DataFrame(each).astype({"qid": "category"}) for each in terrier),
         map(pl.DataFrame, numbered),
         map(pl.LazyFrame, terrier),
+        (pd.DataFrame(each).rename(columns=str.title) for each in terrier),
+        (pd.DataFrame(each).itertuples() for each in numbered),
+        (ir_measures.read_trec_qrels(str(paths[0])), ir_measures.read_trec_run(str(paths[1]))),
     ]
     for qrels, run in forms:
         result = evaluate(qrels, run, ["AP", ir_measures.P(rel=2) @ 2])
@@ -108,3 +113,37 @@ def test_a_worker_can_score_a_run_whose_topics_were_all_dropped():
 def test_every_exported_name_can_be_imported():
     assert all(getattr(evaluation, name) for name in evaluation.__all__)
     assert not hasattr(evaluation, "absent")
+
+
+def test_a_capitalised_score_column_is_not_passed_over_for_the_ranks():
+    frame = pd.DataFrame({"qid": "7", "docno": ["41", "42"], "Score": [1.0, 2.0], "rank": [1, 2]})
+    assert as_run(frame).frame["document"].to_list() == ["42", "41"]
+
+
+@pytest.mark.parametrize(
+    ("run", "cause"),
+    [
+        ({7: {41.0: 2, 42: 1}}, "“41.0” is of type float"),
+        ({"7": {b"41": 1}}, "is of type bytes"),
+        ({"7": {"4\udc80": 1}}, "control character"),
+        (pd.DataFrame([["7", "41", 1, 2]], columns=["qid", "docno", "score", "score"]), "two columns named “score”"),
+    ],
+)
+def test_ids_and_columns_that_would_be_misread_are_refused(run, cause):
+    with pytest.raises(InputError, match=f"^mine: .*{cause}"):
+        evaluate(QRELS, {"mine": run})
+
+
+def test_importing_leaves_the_garbage_collector_as_it_was():
+    program = """if True:
+        import gc, evaluation
+        evaluation.Source
+        assert gc.isenabled() and not gc.get_freeze_count()
+        gc.freeze()
+        evaluation.Run
+        assert gc.isenabled() and gc.get_freeze_count()
+        gc.disable()
+        evaluation.Scorer
+        assert not gc.isenabled()
+    """
+    subprocess.run([sys.executable, "-c", program], check=True)
