@@ -16,7 +16,7 @@ Purpose = Invitation.Purpose
 
 def draft_account(*, email: str, name: str, password: str) -> User:
     """Checked, but not saved. Hashing the password is slow, so it is done before any transaction."""
-    user = User(email=email.strip().lower(), name=name.strip(), language=get_language())
+    user = User(email=email.strip().lower(), name=name.strip(), language=get_language() or "")
     set_password(user, password)
     validate(user)
     return user
