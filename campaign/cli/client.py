@@ -8,9 +8,8 @@ from typing import Any, TypeVar
 
 import click
 
-from campaign.cli.reporting import printable
 from campaign.cli.site import Refusal
-from evaluation.problems import Problem
+from evaluation.problems import Problem, printable
 
 Command = TypeVar("Command", bound=Callable[..., None])
 TRACK_PAGE = re.compile(r"(?P<site>https?://.+?)/(?:api/v1/)?tracks/(?P<track>[\w-]+)(?:[/?#].*)?", re.ASCII)

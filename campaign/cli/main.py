@@ -1,7 +1,6 @@
 """The `runpool` command. A subcommand is imported only when it runs, so scoring a file never loads Django."""
 
 import gc
-import importlib
 import os
 import pkgutil
 from typing import Any
@@ -10,6 +9,7 @@ import click
 
 from campaign.cli import commands
 from campaign.cli.reporting import report
+from evaluation.importing import import_quickly
 from evaluation.problems import InputError
 
 BAD_INPUT = 2
@@ -24,14 +24,10 @@ class Commands(click.Group):
             return None
         # numpy's idle threads would spin for the first tenth of a second, which is much of a short command.
         os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "10")
+        command: click.Command = import_quickly(f"{commands.__name__}.{cmd_name}").command
         # What imports make lives until the end, so the collector need not search it, now or at exit.
-        gc.disable()
-        try:
-            command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
-        finally:
-            if not gc.get_freeze_count():
-                gc.freeze()
-            gc.enable()
+        if not gc.get_freeze_count():
+            gc.freeze()
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

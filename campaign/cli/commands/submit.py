@@ -9,7 +9,8 @@ import click
 
 from campaign.cli.client import RemoteTrack, problem_from, track_options
 from campaign.cli.input_files import run_name
-from campaign.cli.reporting import printable, report
+from campaign.cli.reporting import report
+from evaluation.problems import printable
 
 EXIT_STATUS = {"accepted": 0, "checking": 0, "failed": 1, "rejected": 2, "withdrawn": 2}
 LONGEST_WAIT_FOR_A_SCORE = 120
