@@ -10,9 +10,10 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from campaign.api.answers import Pages, StartedSerializer, asked, page_of, page_schema, received, started
+from campaign.api.pools import organising
 from campaign.api.qrels_comparisons import ConfusionSerializer, RankingSerializer
 from tracks.access.quality import visible_model
-from tracks.access.standing import Standing, in_track
+from tracks.access.standing import in_track
 from tracks.actions.model_reports import report_on_model
 from tracks.models import Assessor, ModelReport
 from tracks.queries.model_reports import latest_report
@@ -116,14 +117,8 @@ class ModelReportSerializer(serializers.Serializer):
         return super().to_representation({**found, **about, "rankings": rankings})
 
 
-def _organising(request: Request, track: str) -> Standing:
-    who = in_track(request.user, track)
-    who.require_organiser()
-    return who
-
-
 def _panel(request: Request, track: str) -> Panel:
-    who = _organising(request, track)
+    who = organising(request, track)
     query = asked(request, PanelSerializer)
     return Panel.of(who.track, query.get("assessors"), query.get("threshold"))
 
@@ -132,7 +127,7 @@ class WorkByAssessor(APIView):
     @extend_schema(operation_id="list_progress_by_assessor", responses=page_schema(AssessorWorkSerializer))
     def get(self, request: Request, track: str) -> Response:
         """Each assessor's progress, pace and spread of grades."""
-        return page_of(request, Work(_organising(request, track).track).by_assessor(), AssessorWorkSerializer)
+        return page_of(request, Work(organising(request, track).track).by_assessor(), AssessorWorkSerializer)
 
 
 class WorkByTopic(APIView):
@@ -143,7 +138,7 @@ class WorkByTopic(APIView):
     )
     def get(self, request: Request, track: str) -> Response:
         """Each topic's progress, pace and spread of grades."""
-        work = Work(_organising(request, track).track)
+        work = Work(organising(request, track).track)
         names = asked(request, SomeAssessorsSerializer).get("assessors")
         return page_of(request, work.by_topic(names), TopicWorkSerializer)
 

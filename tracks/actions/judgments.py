@@ -94,11 +94,11 @@ def append_judgments(assessor: Assessor, labels: pl.DataFrame) -> dict[str, int]
     batch = uuid.uuid4().hex  # Keys in order keep the writes to their index together.
     counts = {"added": 0, "changed": 0, "unchanged": 0}
     ids = [topic.pk for topic in topics.values()]
-    current = {}
+    current: dict[tuple, tuple] = {}
     for some in batches(ids):
         earlier = assessor.judgments.filter(topic__in=some).order_by("number")
         current |= {row[:2]: row[2:] for row in earlier.values_list("topic", "document", "pk", "number", "grade")}
-    new = []
+    new: list[tuple] = []
     for name, document, grade in labels.select("topic", "document", "grade").iter_rows():
         topic = topics[name]
         last, number, before = current.get((topic.pk, document), (None, 0, None))
