@@ -84,6 +84,8 @@ class _TrackFile:
             return
         if unread := [label for at, label in enumerate(table.labels) if label and at not in table.roles.values()]:
             self._fault(place, f"{name} has a column “{unread[0]}”. The columns are: {', '.join(COLUMNS)}.")
+        if not table.sample:
+            self._fault(place, f"{name} lists no runs.")
         for line, cells in table.rows(faults):
             row = RunsShape(data={key: cells[at] for key, at in table.roles.items() if cells[at].strip()})
             if wrong := [said(name, f"{key}: {text}", line) for key, text in faults_in(row)]:

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import polars as pl
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from evaluation.qrels import UNJUDGED
-from tracks import files, jobs
+from tracks import files
 from tracks.access.standing import organised_track
 from tracks.actions import audit
 from tracks.actions.locks import lock_track
@@ -37,15 +36,9 @@ def follow_rounds(user: User, track: Track, slugs: Sequence[str]) -> None:
 
 def update_later_rounds(track: Track, parent: Job | None = None) -> None:
     """For whatever changes the track's qrels: the next round is often open before this one is judged."""
-    for later in _reached(track, "followed_by"):
-        jobs.enqueue("remove_judged_pairs", {}, track=later, parent=parent)
-
-
-@jobs.handler("remove_judged_pairs", gettext_lazy("Removing what earlier rounds judged"))
-def _update_round(attempt: jobs.Attempt) -> None:
-    assert attempt.job.track is not None
-    with attempt.finishing():
-        _remove_judged_pairs(lock_track(attempt.job.track), attempt.job)
+    # In the caller's transaction, so that a later round is never pooled or published with an outdated list.
+    for later in sorted(_reached(track, "followed_by"), key=lambda each: each.pk):
+        _remove_judged_pairs(lock_track(later), parent)
 
 
 def _remove_judged_pairs(track: Track, parent: Job | None = None) -> None:

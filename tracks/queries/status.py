@@ -85,7 +85,8 @@ class Status:
         return Note("open", text, "settings", _("Release topics and open now"))
 
     def _while_open(self) -> Note:
-        if not self.counts["teams"]:
+        entered = self.track.entries.filter(state=Entry.State.APPROVED, team__memberships__isnull=False)
+        if not entered.exists() and not self.track.runs.filter(baseline=False).exists():
             text = _("The track is open, but no team has entered it.")
             return Note("invite_teams", text, "teams", _("Invite teams"))
         if not self.track.deadline and self.counts["runs"]:

@@ -58,7 +58,7 @@ if (form) {
     const state = verdict.firstElementChild?.dataset.state;
     if (state === "accepted" || state === "rejected") file.value = "";
     if (state !== "accepted") return;
-    if (location.search.includes("replaces=")) form.hidden = true;
+    if (location.search.includes("replaces=")) form.replaceChildren(form.querySelector(".notice a"));
     name.value = suggested = "";
   });
 }

@@ -167,7 +167,7 @@ def test_the_status_page_leads_from_an_empty_track_to_its_pool(cast):
     assert "Release topics and open now" in step()[1]
     organiser.post(made.url, {"do": "open"})
     assert step()[0] == "invite_teams"
-    organiser.post("/tracks/moss/manage/runs/", {"file": upload("7 Q0 a 1 1 t\n"), "name": "bm25"})
+    organiser.post("/tracks/moss/manage/runs/", {"file": upload("7 Q0 a 1 1 t\n"), "name": "bm25", "team": "Jays"})
     work()
     assert step()[0] == "close"
     organiser.post(made.url, {"do": "close"})
