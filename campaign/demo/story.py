@@ -10,7 +10,6 @@ from typing import Any
 
 from django.core.files.base import ContentFile
 from django.utils import timezone
-from tracks.actions.publications import publish
 
 from campaign.demo import rankers
 from campaign.demo.docstrings import docstrings
@@ -28,6 +27,7 @@ from tracks.actions.invitations import accept_invitation, invite_assessor, invit
 from tracks.actions.judgment_imports import import_judgments
 from tracks.actions.links import issue_sign_in_link
 from tracks.actions.pools import build_pool
+from tracks.actions.publications import publish
 from tracks.actions.runs import submit_run
 from tracks.actions.topics import import_topics
 from tracks.actions.tracks import change_track, create_track
