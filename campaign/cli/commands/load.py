@@ -2,8 +2,9 @@ from pathlib import Path
 
 import click
 
-from campaign.cli.reporting import printable, report
+from campaign.cli.reporting import report
 from campaign.cli.site import Refusal, data_option, opened_site
+from evaluation.problems import printable
 
 
 @click.command()
