@@ -85,7 +85,9 @@ def _restore_tables(archive: ZipFile, manifest: dict[str, Any]) -> None:
             for model in models:
                 table = model._meta.db_table
                 with archive.open(f"tables/{table}.jsonl") as lines:
-                    tables.load(model, manifest["tables"][table]["columns"], lines)
+                    count = tables.load(model, manifest["tables"][table]["columns"], lines)
+                if count != manifest["tables"][table]["rows"]:
+                    raise Refused(f"{DAMAGED}: rows of {table} are missing.")
             for statement in connection.ops.sequence_reset_sql(no_style(), models):
                 cursor.execute(statement)
     except (DataError, IntegrityError) as error:

@@ -33,7 +33,8 @@ def dump(model: type[models.Model]) -> Iterator[list[bytes]]:
         yield batch
 
 
-def load(model: type[models.Model], names: Sequence[str], lines: Iterable[bytes]) -> None:
+def load(model: type[models.Model], names: Sequence[str], lines: Iterable[bytes]) -> int:
+    """Returns how many rows the table then has."""
     fields = {field.column: field for field in columns(model)}
     readers = [_reader(fields[name]) for name in names]
     rows = ([read(value) for read, value in zip(readers, json.loads(line), strict=True)] for line in lines)
@@ -46,6 +47,7 @@ def load(model: type[models.Model], names: Sequence[str], lines: Iterable[bytes]
                     copy.write_row(row)
         else:
             cursor.executemany(f"INSERT INTO {table} ({quoted}) VALUES ({', '.join(['%s'] * len(names))})", rows)
+    return model._base_manager.count()
 
 
 def _as_text(value: Any) -> str:

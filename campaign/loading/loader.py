@@ -9,7 +9,6 @@ from typing import Any
 
 from django.core.files import File
 from django.db import transaction
-from tracks.actions.publications import publish
 
 import tracks.tasks  # noqa: F401 (it registers every kind of job)
 from campaign.loading.track_file import IMPORTS, said
@@ -21,6 +20,7 @@ from tracks.actions.collections import change_collection
 from tracks.actions.entries import admit_team
 from tracks.actions.imports import import_from_server
 from tracks.actions.pools import record_past_pool
+from tracks.actions.publications import publish
 from tracks.actions.run_changes import change_run
 from tracks.actions.runs import submit_run
 from tracks.actions.tracks import change_track, create_track

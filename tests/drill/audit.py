@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from pathlib import Path
 
 import pytest
 
@@ -30,7 +31,9 @@ def nothing_is_lost_or_doubled(night):
 def scores_are_the_offline_scorers(night, api, files):
     measures = [option for measure in MEASURES for option in ("-m", measure)]
     _, *lines = night.site.run("eval", night.qrels, *files, *measures, "--format", "tsv").splitlines()
-    offline = {(run, measure): float(value) for run, measure, _, value in (line.split("\t") for line in lines)}
+    offline = {
+        (Path(run).name, measure): float(value) for run, measure, _, value in (line.split("\t") for line in lines)
+    }
     rows = api.rows("tracks/night/scores/")
     assert {(row["run"], measure): row["scores"][measure] for row in rows for measure in MEASURES} == offline
 

@@ -41,7 +41,7 @@ SHORT = Size(teams=12, runs_per_team=3, topics=20, depth=500, assessors=4, visit
 class Night:
     def __init__(self, site, size):
         self.site, self.size = site, size
-        self.campaign = Campaign(topics=size.topics, depth=size.depth, judged=200)
+        self.campaign = Campaign(topics=size.topics, depth=size.depth, judged=min(size.depth, 200))
         self.qrels = self.campaign.write_qrels(site.folder / "qrels.txt")
         self.files = [
             self.campaign.write_run(site.folder / f"run{number}", number)
