@@ -93,8 +93,7 @@ def play(say: Callable[[str], None]) -> None:
         *(import_judgments(who, _labels(who, topics), assessor=MODEL, model=True) for who in (published, judged))
     )
     _see_through(freeze(published, assessors=[MODEL], empty="drop"))
-    released = {"release_topics": True, "release_qrels": True, "release_runs": True}
-    _see_through(publish(published, audience="public", **released))
+    _see_through(publish(published, audience="public", release_topics=True, release_qrels=True, release_runs=True))
 
 
 def sign_in_links() -> dict[str, str]:
