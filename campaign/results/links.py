@@ -40,7 +40,7 @@ class SiteLinks:
 
     @property
     def permanent(self) -> str:
-        return settings.SITE_URL + self.base
+        return f"{settings.SITE_URL}{self.base}"
 
     def page(self, name: str, **query: Any) -> str:
         return self._to("" if name == "table" else f"{name}/", query)

@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 from campaign.results import citing
 from campaign.results.choices import View
 from campaign.results.grid import ROWS_ON_A_PAGE, grid, paged, written
-from campaign.results.links import Links
+from campaign.results.links import Links, SiteLinks
 from evaluation.measures import parse_measure
 from evaluation.significance import ALPHA
 from tracks.queries.tables import Row
@@ -67,13 +67,13 @@ def body(name: str, view: View, links: Links) -> SafeString:
     return mark_safe(render_to_string(f"results/{name}.html", context | CONTEXTS[name](sheet)))
 
 
-def cached_body(name: str, view: View, links: Links) -> SafeString:
+def cached_body(name: str, view: View, links: SiteLinks) -> SafeString:
     """An edition is made anew whenever a switch moves, so what is kept here cannot go stale."""
     return _cached_body(name, view, links, get_language())
 
 
 @lru_cache(maxsize=256)
-def _cached_body(name: str, view: View, links: Links, language: str) -> SafeString:
+def _cached_body(name: str, view: View, links: SiteLinks, language: str) -> SafeString:
     return body(name, view, links)
 
 
@@ -211,7 +211,8 @@ def _compare(sheet: Sheet) -> dict[str, Any]:
         "too_many": len(view.choice.runs) > 2,
         "test": test,
         "verdict": _(template) % values,
-        "tukey": table.tukey_p(a, b, measure),
+        "tukey": (tukey := table.tukey_p(a, b, measure)),
+        "only_on_its_own": test.significant and tukey is not None and tukey > ALPHA,
         "wins": sheet.plot("wins", run=runs),
         "page": page,
         "topics": [{**each, **_topic_link(sheet, a, each["topic"])} for each in page["rows"].iter_rows(named=True)],
@@ -223,7 +224,11 @@ def _pairs(sheet: Sheet) -> dict[str, Any]:
     runs, square = view.table.p_values(measure)
     positions = {run: position for position, run in enumerate(runs)}
     tested = [row for row in view.chosen_rows if row.ranks]
-    rows = tested[:RUNS_IN_THE_MATRIX]
+    rows = tested
+    if len(tested) > RUNS_IN_THE_MATRIX and not view.choice.runs:
+        best = view.table.chosen(measure, **view.choice.filters | {"best": True})
+        rows = [row for row in best if row.ranks]
+    rows = rows[:RUNS_IN_THE_MATRIX]
     return {
         "runs": len(runs),
         "pairs": len(runs) * (len(runs) - 1) // 2,

@@ -85,7 +85,7 @@ def render(figure: Figure, format: str = "svg") -> bytes:
 def canvas(x_label: str, y_label: str, title: str, *, height: float = 4.0, width: float = WIDTH) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(width, height), layout="constrained")
     # Russian runs half as long again as English, so labels are wrapped to about what their side has room for.
-    x_label, y_label = textwrap.fill(x_label, int(10 * width)), textwrap.fill(y_label, max(20, int(11 * height)))
+    x_label, y_label = textwrap.fill(x_label, int(10 * width)), textwrap.fill(y_label, max(20, int(12 * height)))
     axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
     axes.set_title(textwrap.fill(plain(title, 160), int(9 * width)))
     return figure, axes

@@ -2,9 +2,9 @@
 
     uv run python -m tests.benchmarks.results_page [--runs N] [--topics N] [--rounds N]
 
-The runs go through the real actions, with the default measures. Requests alternate, and each figure is a median. The
-yardstick is the quickest of CHEAP. The server keeps the pages that it has rendered, so the table also times a choice
-of rows that nobody has made before, and the very first request, which opens the snapshot.
+The runs are scored and published by the real jobs, on the default measures. Requests alternate, and each figure is a
+median. The yardstick is the quickest of CHEAP. The server keeps the pages that it has rendered, so the table also times
+a choice of rows that nobody has made before, and the very first request, which opens the snapshot.
 """
 
 import argparse
@@ -30,28 +30,39 @@ def fill(runs, topics):
 
     django.setup()
     import numpy as np
+    import polars as pl
     from django.db import connection
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
     from evaluation.formats.topics import Topic
+    from evaluation.runs import Run as Ranking
     from tests.cast import Cast, upload, work
+    from tracks import files
     from tracks.actions.publications import publish
     from tracks.actions.qrels_imports import import_qrels
-    from tracks.actions.runs import submit_run
     from tracks.actions.topics import store_topics
     from tracks.kinds import KINDS
 
     cast, rng = Cast(measures=list(KINDS["ranked"].default_measures)), np.random.default_rng(0)
     store_topics(cast.organiser, cast.track, [Topic(str(topic), "A topic", "", "", {}) for topic in range(topics)])
     who, grades, found = cast.who(cast.organiser), rng.choice(4, (topics, DOCUMENTS), p=[0.7, 0.1, 0.1, 0.1]), {}
+    task = cast.track.tasks.get()
     for start, end in ((0, FEW), (FEW, runs)):
         for run in range(start, end):
-            tops = np.argsort(-(rng.random() * grades + rng.normal(size=grades.shape)))[:, :DEPTH].tolist()
-            lines = (f"{t} Q0 d{d} {k} {-k} r\n" for t, top in enumerate(tops) for k, d in enumerate(top))
-            submit_run(who, [upload("".join(lines))], name=f"run-{run}", team=f"Team {run // 5}")
-            work()
-        import_qrels(who, upload("".join(f"{t} 0 d{d} {grade}\n" for (t, d), grade in np.ndenumerate(grades))))
+            tops = np.argsort(-(rng.random() * grades + rng.normal(size=grades.shape)))[:, :DEPTH]
+            rows = {"topic": np.arange(topics).repeat(DEPTH), "document": tops.ravel(), "score": -np.arange(tops.size)}
+            ranking = Ranking.from_frame(pl.DataFrame(rows).cast({"topic": str, "document": str, "score": float}))
+            cast.track.runs.create(
+                task=task,
+                team=cast.campaign.teams.get_or_create(name=f"Team {run // 5}")[0],
+                submitted_by=cast.organiser,
+                name=f"run-{run}",
+                state="accepted",
+                copy=files.keep_written(ranking.write_parquet),
+                lines=len(ranking),
+            )
+        import_qrels(who, upload("".join(f"{t} 0 {d} {grade}\n" for (t, d), grade in np.ndenumerate(grades))))
         work()
         began = time.perf_counter()
         publish(who, audience="public")

@@ -13,16 +13,17 @@ LARKS = [b"Larks", b"larkrun", b"Lark secrets"]
 OWLS = [b"Owls", b"owlrun", b"Owl secrets", b"owltag"]
 
 
-def everything_served(user, aliases, query="", plots=False):
+def everything_served(user, aliases, plots=False):
     """Every page that links lead to, with every file and API answer for every run, and all their headers."""
     client, served = pages(user), []
     routes = ("", "results/", "topics/", "ranking/", "comparison/", "trust/")
     picks = ["", *(f"run={alias}&topic=7" for alias in aliases), "&".join(f"run={alias}" for alias in aliases)]
     paths = [f"{API}publications/1/{route}" for route in routes] + [f"{FIRST}files/{name}" for name in FILES]
-    waiting = [f"{path}?{pick}&{query}" for path in paths for pick in picks]
-    waiting += [f"{FIRST}{page}/?{pick}&{query}" for page in ("run", "pairs", "trust") for pick in picks]
-    waiting += [f"{FIRST}?{query}", f"{FIRST}files/archive.zip?{query}"]
-    waiting += [] if query else ["/tracks/trees/", "/campaigns/forest/", f"{API}results/", f"{API}publications/"]
+    by_run = re.compile(r"topics/|ranking/|comparison/|scores.txt|run.txt")
+    waiting = [f"{path}?{pick}" for path in paths for pick in (picks if by_run.search(path) else [""])]
+    waiting += [f"{FIRST}{page}/?{pick}" for page in ("run", "pairs", "trust") for pick in picks]
+    waiting += [FIRST, f"{FIRST}files/archive.zip"]
+    waiting += ["/tracks/trees/", "/campaigns/forest/", f"{API}results/", f"{API}publications/"]
     seen = set(waiting)
     while waiting:
         response = client.get(address := waiting.pop())
