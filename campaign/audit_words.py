@@ -1,4 +1,4 @@
-"""The audit log in words. An action or a detail that has none here is shown by its name."""
+"""The audit log in words. Any test that logs an action with none here fails. A detail may go by its name."""
 
 import re
 from datetime import datetime
@@ -70,6 +70,8 @@ DEEDS = {
     "assign_topics": _("Assigned topics"),
     "balance_topics": _("Spread the topics among the assessors"),
     "reassign_topics": _("Passed an assessor's topics on"),
+    "share_sample": _("Gave several assessors the same sample"),
+    "take_topic": _("Took a free topic to judge"),
     "unassign_topic": _("Took a topic from an assessor"),
     "appoint_adjudicators": _("Appointed adjudicators"),
     "adjudicate": _("Settled a disagreement"),

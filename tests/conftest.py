@@ -29,6 +29,23 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
+@pytest.fixture(autouse=True)
+def every_logged_action_has_words():
+    from django.db.models.signals import post_save
+
+    from campaign.audit_words import DEEDS
+
+    logged = set()
+
+    def note(instance, **_):
+        logged.add(instance.action)
+
+    post_save.connect(note, "tracks.AuditEntry")
+    yield
+    post_save.disconnect(note, "tracks.AuditEntry")
+    assert not logged - DEEDS.keys(), "Give these actions words in campaign/audit_words.py"
+
+
 @pytest.fixture(scope="session")
 def postgres():
     with Postgres() as server:

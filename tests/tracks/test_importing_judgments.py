@@ -1,10 +1,10 @@
 import pytest
 
-from tests.assessing import TRACK, pooled
+from tests.assessing import TRACK, assessor, pooled
 from tests.cast import QRELS, api, upload, work
 from tests.quality import ended, exported, freeze, frozen, imported
 from tracks.actions import judgment_imports
-from tracks.models import Judgment
+from tracks.models import Import, Job, Judgment
 
 
 def codes(job):
@@ -85,3 +85,18 @@ def test_half_an_import_is_never_frozen(cast, monkeypatch):
     assert "being imported" in freeze(cast).json()["detail"]
     work()
     assert (frozen(cast).size, Judgment.objects.count()) == (5, 5)
+
+
+def test_erasing_an_assessor_takes_every_name_they_had_out_of_the_imports(cast):
+    def records():
+        return str([*Import.objects.values(), *Job.objects.values()])
+
+    user = assessor(cast, "earlier")
+    imported(cast, QRELS, assessor="earlier")
+    assert codes(imported(cast, "topic,document,grade,assessor\n7,ash,0,earlier\n")) == ["supersedes"]
+    assert "earlier" in records()
+    api(cast.organiser).patch(f"{TRACK}/assessors/{user.assessing.get().pk}/", {"name": "afterwards"})
+    assert "afterwards" in records()
+    assert api(user).post("/api/v1/account/erasure/").status_code == 204
+    assert "earlier" not in records()
+    assert "afterwards" not in records()

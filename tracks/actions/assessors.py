@@ -1,6 +1,7 @@
 """Adding assessors, and taking them off duty. What they judged always stays."""
 
 from itertools import count
+from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -9,7 +10,7 @@ from tracks.access.standing import Standing
 from tracks.actions import audit
 from tracks.actions.locks import lock_track
 from tracks.actions.seats import end_assignments
-from tracks.models import Assessor
+from tracks.models import Assessor, Import
 from tracks.refusals import unique, validate
 
 
@@ -33,7 +34,7 @@ def change_assessor(who: Standing, assessor: Assessor, *, name: str | None = Non
         assessor.on_duty = on_duty
     if not assessor.on_duty:
         end_assignments(assessor.assignments.all())
-    _save_named(assessor, assessor.name if name is None else name)
+    rename(assessor, assessor.name if name is None else name)
     audit.record(who.user, who.track, "change_assessor", assessor=assessor.pk, on_duty=assessor.on_duty)
 
 
@@ -51,6 +52,31 @@ def own_assessor(who: Standing) -> Assessor:
         audit.record(who.user, who.track, "add_assessor", assessor=assessor.pk, organiser=True)
     who.assessor = assessor
     return assessor
+
+
+def rename(assessor: Assessor, name: str) -> None:
+    """Files name their assessors, so the records of imports do too. They follow, and keep no earlier name."""
+    before, track = assessor.name, assessor.track
+    _save_named(assessor, name)
+    if assessor.name == before:
+        return
+    for records, fields in (
+        (track.imports.filter(kind=Import.Kind.JUDGMENTS), ["options", "summary"]),
+        (track.jobs.filter(kind=f"import_{Import.Kind.JUDGMENTS}"), ["result", "problems"]),
+    ):
+        for record in records.select_for_update(no_key=True):
+            for field in fields:
+                setattr(record, field, _renamed(getattr(record, field), before, assessor.name))
+            record.save(update_fields=fields)
+
+
+def _renamed(value: Any, before: str, after: str, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {inner: _renamed(each, before, after, inner) for inner, each in value.items()}
+    if isinstance(value, list):
+        return [_renamed(each, before, after) for each in value]
+    is_the_name = key in ("assessor", "name") and isinstance(value, str) and " ".join(value.split()) == before
+    return after if is_the_name else value
 
 
 def _save_named(assessor: Assessor, name: str) -> None:

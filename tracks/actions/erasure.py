@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 
 from tracks import keys
 from tracks.access.people import require_operator
-from tracks.actions import audit, links
+from tracks.actions import assessors, audit, links
 from tracks.actions.organisers import require_another_organiser
 from tracks.actions.passwords import require_password
 from tracks.models import Invitation, User
@@ -35,8 +35,8 @@ def _erase(user: User, by: User) -> None:
     links.cancel_links(created_by=user)
     Invitation.objects.filter(email=user.email).update(email="", mailed_digest="")
     for assessor in user.assessing.all():
-        assessor.name, assessor.on_duty = f"erased-{keys.new_secret()[:8]}", False
-        assessor.save(update_fields=["name", "on_duty"])
+        assessor.on_duty = False
+        assessors.rename(assessor, f"erased-{keys.new_secret()[:8]}")
 
     user.email = f"{keys.new_secret()}@erased.invalid"
     user.name = user.language = ""
