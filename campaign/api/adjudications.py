@@ -8,14 +8,14 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from campaign.api.answers import asked, page_of, page_schema, received
-from campaign.api.judgments import NextItemSerializer
+from campaign.api.judgments import NextItemSerializer, PairSerializer, wording_of
 from campaign.frame_rows import FrameRows
 from campaign.reading import for_reading
 from tracks.access.quality import disputed_topic, require_adjudicator
-from tracks.access.standing import Standing, in_track
+from tracks.access.standing import Standing, as_organiser, in_track
 from tracks.actions.adjudications import adjudicate, appoint_adjudicators
 from tracks.queries.disputes import Among, dispute_over, disputes
-from tracks.queries.documents import current_documents
+from tracks.queries.documents import current_document
 from tracks.refusals import Hidden
 
 
@@ -28,12 +28,7 @@ class WhichDisputesSerializer(serializers.Serializer):
     topic = serializers.CharField(required=False)
 
 
-class DisputedPairSerializer(serializers.Serializer):
-    topic = serializers.CharField(max_length=255)
-    document = serializers.CharField(max_length=1000)
-
-
-class DisagreementSerializer(DisputedPairSerializer):
+class DisagreementSerializer(PairSerializer):
     grades = serializers.ListField(child=serializers.IntegerField(), help_text="In rising order.")
     assessors = serializers.SerializerMethodField(help_text="Who gave each grade. Null, except for an organiser.")
     adjudicated = serializers.IntegerField(allow_null=True, help_text="The grade that stands.")
@@ -43,7 +38,7 @@ class DisagreementSerializer(DisputedPairSerializer):
         return None if names is None else [names[assessor] for assessor in row["assessors"]]
 
 
-class AdjudicationSerializer(DisputedPairSerializer):
+class AdjudicationSerializer(PairSerializer):
     grade = serializers.IntegerField(allow_null=True, help_text="Null takes an adjudication back.")
 
 
@@ -68,18 +63,17 @@ class Disagreements(APIView):
 
 
 class DisputedText(APIView):
-    @extend_schema(operation_id="get_disputed_text", parameters=[DisputedPairSerializer], responses=NextItemSerializer)
+    @extend_schema(operation_id="get_disputed_text", parameters=[PairSerializer], responses=NextItemSerializer)
     def get(self, request: Request, track: str) -> Response:
         """The topic and the document of a disagreement."""
         who = in_track(request.user, track)
         require_adjudicator(who)
-        pair = asked(request, DisputedPairSerializer)
+        pair = asked(request, PairSerializer)
         topic, name, collection = disputed_topic(who, pair["topic"]), pair["document"], who.track.collection
         if dispute_over(who.track, topic, name) is None:
             raise Hidden
-        text = for_reading(collection, name, current_documents(collection, [name]).get(name), whole=True)
-        wording = {"topic": topic.name, "query": topic.title, "topic_revision": topic.revision}
-        return Response(NextItemSerializer({**vars(topic), **wording, **text}).data)
+        text = for_reading(collection, name, current_document(collection, name), whole=True)
+        return Response({**wording_of(topic), **text})
 
 
 class Adjudications(APIView):
@@ -96,15 +90,13 @@ class Adjudicators(APIView):
     @extend_schema(operation_id="get_adjudicators", responses=AdjudicatorsSerializer)
     def get(self, request: Request, track: str) -> Response:
         """The assessors who may adjudicate."""
-        who = in_track(request.user, track)
-        who.require_organiser()
+        who = as_organiser(request.user, track)
         return _adjudicators(who)
 
     @extend_schema(operation_id="set_adjudicators", request=AdjudicatorsSerializer, responses=AdjudicatorsSerializer)
     def put(self, request: Request, track: str) -> Response:
         """Appoint these assessors, and no others."""
-        who = in_track(request.user, track)
-        who.require_organiser()
+        who = as_organiser(request.user, track)
         appoint_adjudicators(who, received(request, AdjudicatorsSerializer)["assessors"])
         return _adjudicators(who)
 

@@ -10,10 +10,9 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from campaign.api.answers import page_of, page_schema, received
-from campaign.api.pools import organising
 from campaign.links import link_address
 from tracks.access.judging import visible_assessor, visible_assignment, visible_assignments
-from tracks.access.standing import Standing, in_track
+from tracks.access.standing import Standing, as_organiser, in_track
 from tracks.actions import assignments
 from tracks.actions.assessors import add_assessor, change_assessor, own_assessor
 from tracks.actions.invitations import invite_assessor
@@ -126,13 +125,13 @@ def _assigned(who: Standing, made: Iterable[Assignment]) -> Response:
 class Assessors(APIView):
     @extend_schema(operation_id="list_assessors", responses=page_schema(AssessorSerializer))
     def get(self, request: Request, track: str) -> Response:
-        who = organising(request, track)
+        who = as_organiser(request.user, track)
         return page_of(request, who.track.assessors.order_by("pk"), AssessorSerializer, **_context(who.track))
 
     @extend_schema(operation_id="add_assessor", request=NewAssessorSerializer, responses={201: AddedAssessorSerializer})
     def post(self, request: Request, track: str) -> Response:
         """Add a person or a model. Topics can be assigned before they join."""
-        who = organising(request, track)
+        who = as_organiser(request.user, track)
         body = received(request, NewAssessorSerializer)
         assessor = own_assessor(who) if body["myself"] else add_assessor(who, body.get("name", ""), body["kind"])
         invited = assessor.kind == Assessor.Kind.PERSON and assessor.user_id is None
@@ -145,7 +144,7 @@ class OneAssessor(APIView):
     @extend_schema(operation_id="change_assessor", request=AssessorChangeSerializer, responses=AssessorSerializer)
     def patch(self, request: Request, track: str, assessor_id: int) -> Response:
         """Rename an assessor, or take them off duty or back. Their judgments stay."""
-        who = organising(request, track)
+        who = as_organiser(request.user, track)
         assessor = visible_assessor(who, assessor_id)
         change_assessor(who, assessor, **received(request, AssessorChangeSerializer, partial=True))
         return Response(AssessorSerializer(assessor, context=_context(who.track)).data)
@@ -155,7 +154,7 @@ class AssessorLink(APIView):
     @extend_schema(operation_id="renew_assessor_link", request=None, responses={201: AssessorLinkSerializer})
     def post(self, request: Request, track: str, assessor_id: int) -> Response:
         """A new link for an assessor who has not joined yet. The old one stops working."""
-        who = organising(request, track)
+        who = as_organiser(request.user, track)
         secret = invite_assessor(who, visible_assessor(who, assessor_id))
         return Response({"link": link_address(secret)}, status.HTTP_201_CREATED)
 
@@ -170,7 +169,7 @@ class Assignments(APIView):
     @extend_schema(operation_id="assign_topics", request=AssigningSerializer, responses={201: AssignedSerializer})
     def post(self, request: Request, track: str) -> Response:
         """Give topics to one `assessor`, or spread them by load until each has `per_pair` people."""
-        who = organising(request, track)
+        who = as_organiser(request.user, track)
         body = received(request, AssigningSerializer)
         if "assessor" in body:
             (assessor,) = _named(who, [body["assessor"]], "assessor")
@@ -182,7 +181,7 @@ class OneAssignment(APIView):
     @extend_schema(operation_id="unassign_topic", responses={204: None})
     def delete(self, request: Request, track: str, assignment_id: int) -> Response:
         """End an assignment. Its judgments stay, and whoever gets the topic next is asked only the rest."""
-        who = organising(request, track)
+        who = as_organiser(request.user, track)
         assignments.unassign_topic(who, visible_assignment(who, assignment_id))
         return Response(status=status.HTTP_204_NO_CONTENT)
 
@@ -191,7 +190,7 @@ class Moves(APIView):
     @extend_schema(operation_id="reassign_topics", request=MovingSerializer, responses={201: AssignedSerializer})
     def post(self, request: Request, track: str) -> Response:
         """Move one assessor's topics to others."""
-        who = organising(request, track)
+        who = as_organiser(request.user, track)
         body = received(request, MovingSerializer)
         (leaver,) = _named(who, [body.pop("assessor")], "assessor")
         return _assigned(who, assignments.reassign_topics(who, leaver, _named(who, body.pop("assessors")), **body))
@@ -201,7 +200,7 @@ class SharedSample(APIView):
     @extend_schema(operation_id="share_sample", request=SharedSampleSerializer, responses={201: AssignedSerializer})
     def post(self, request: Request, track: str) -> Response:
         """Have several people judge the same sample, to measure their agreement."""
-        who = organising(request, track)
+        who = as_organiser(request.user, track)
         body = received(request, SharedSampleSerializer)
         return _assigned(who, assignments.share_sample(who, assessors=_named(who, body.pop("assessors")), **body))
 

@@ -8,8 +8,8 @@ from rest_framework.views import APIView
 
 from campaign.api.answers import StartedSerializer, asked, page_of, page_schema, received, started
 from campaign.api.imports import NewImportSerializer
-from campaign.api.topics import organising
 from tracks.access.documents import usable_collections
+from tracks.access.standing import as_organiser
 from tracks.actions.collections import change_collection, use_collection
 from tracks.actions.documents import import_documents
 from tracks.queries.documents import current_documents, documents_after, pooled_without_text
@@ -63,7 +63,7 @@ class Documents(APIView):
     )
     def get(self, request: Request, track: str) -> Response:
         """For organisers: the documents whose text is here, by id."""
-        collection = organising(request, track).track.collection
+        collection = as_organiser(request.user, track).track.collection
         query = asked(request, DocumentQuerySerializer)
         if collection is None or "id" in query:
             found = list(current_documents(collection, [query.get("id", "")]).values())
@@ -81,35 +81,35 @@ class Documents(APIView):
     )
     def post(self, request: Request, track: str) -> Response:
         """Add documents, or a list of their ids, to the track's collection."""
-        return started(import_documents(organising(request, track), **received(request, NewImportSerializer)))
+        return started(import_documents(as_organiser(request.user, track), **received(request, NewImportSerializer)))
 
 
 class MissingDocuments(APIView):
     @extend_schema(operation_id="list_missing_documents", responses=page_schema(MissingDocumentSerializer))
     def get(self, request: Request, track: str) -> Response:
         """The pooled documents that have no text."""
-        return page_of(request, pooled_without_text(organising(request, track).track), MissingDocumentSerializer)
+        return page_of(request, pooled_without_text(as_organiser(request.user, track).track), MissingDocumentSerializer)
 
 
 class TrackCollection(APIView):
     @extend_schema(operation_id="get_collection", responses=CollectionSerializer)
     def get(self, request: Request, track: str) -> Response:
         """The track's collection, if it has one."""
-        if collection := organising(request, track).track.collection:
+        if collection := as_organiser(request.user, track).track.collection:
             return Response(CollectionSerializer(collection).data)
         raise Hidden
 
     @extend_schema(operation_id="change_collection", request=CollectionSerializer, responses=CollectionSerializer)
     def patch(self, request: Request, track: str) -> Response:
         """Name the collection, declare it complete or give its URL pattern, for every track that shares it."""
-        who = organising(request, track)
+        who = as_organiser(request.user, track)
         collection = change_collection(who, **received(request, CollectionSerializer, partial=True))
         return Response(CollectionSerializer(collection).data)
 
     @extend_schema(operation_id="use_collection", request=CollectionChoiceSerializer, responses={204: None})
     def put(self, request: Request, track: str) -> Response:
         """Use another of the campaign's collections."""
-        use_collection(organising(request, track), received(request, CollectionChoiceSerializer)["collection"])
+        use_collection(as_organiser(request.user, track), received(request, CollectionChoiceSerializer)["collection"])
         return Response(status=204)
 
 
@@ -117,7 +117,7 @@ class Collections(APIView):
     @extend_schema(operation_id="list_collections", responses=page_schema(CollectionSerializer))
     def get(self, request: Request, track: str) -> Response:
         """The collections that you could give this track."""
-        return page_of(request, usable_collections(organising(request, track)), CollectionSerializer)
+        return page_of(request, usable_collections(as_organiser(request.user, track)), CollectionSerializer)
 
 
 urlpatterns = [

@@ -7,7 +7,7 @@ from rest_framework.views import APIView
 
 from campaign.api.answers import StartedSerializer, received, started
 from campaign.api.imports import NewImportSerializer
-from tracks.access.standing import in_track
+from tracks.access.standing import as_organiser
 from tracks.actions.judgment_imports import import_judgments
 
 
@@ -29,8 +29,7 @@ class JudgmentImports(APIView):
     )
     def post(self, request: Request, track: str) -> Response:
         """Import judgments that were made elsewhere, from a file in any format of qrels."""
-        who = in_track(request.user, track)
-        who.require_organiser()
+        who = as_organiser(request.user, track)
         return started(import_judgments(who, **received(request, JudgmentFileSerializer)))
 
 

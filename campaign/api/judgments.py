@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from campaign.api.answers import page_of, page_schema, received
+from campaign.api.answers import asked, page_of, page_schema, received
 from campaign.reading import for_reading
 from tracks.access.judging import judging_as, topic_to_judge, visible_items, visible_judgments
 from tracks.access.standing import Standing, in_track
@@ -147,19 +147,13 @@ _VERDICT = VerdictSerializer()
 """Shared between requests, since making one copies every field. Validating keeps no state in it."""
 
 
-def _asked(request: Request, shape: type[serializers.Serializer]) -> dict[str, Any]:
-    serializer = shape(data=request.query_params)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
-
-
 def _judgment(judgment: Judgment) -> dict[str, Any]:
     own = ("id", "document", "grade", "note", "key", "topic_revision", "collection_version", "created_at")
     whose = {"topic": judgment.topic.name, "assessor": judgment.assessor.name, "kind": judgment.assessor.kind}
     return {**whose, **{field: getattr(judgment, field) for field in own}}
 
 
-def _wording(topic: Topic) -> dict[str, Any]:
+def wording_of(topic: Topic) -> dict[str, Any]:
     texts = {"query": topic.title, "description": topic.description, "narrative": topic.narrative, "extra": topic.extra}
     return {"topic": topic.name, **texts, "topic_revision": topic.revision}
 
@@ -174,7 +168,7 @@ def _next_item(who: Standing, assessor: Assessor | None, topic: str = "") -> dic
     if (pair := next_pair(who, assessor, topic)) is None:
         return None
     collection, name = who.track.collection, pair[1]
-    return {**_wording(pair[0]), **for_reading(collection, name, current_document(collection, name))}
+    return {**wording_of(pair[0]), **for_reading(collection, name, current_document(collection, name))}
 
 
 class Next(APIView):
@@ -184,8 +178,8 @@ class Next(APIView):
     def get(self, request: Request, track: str) -> Response:
         """The next pair to judge, with its texts, or 204. An organiser also gets topics that nobody has."""
         who = in_track(request.user, track)
-        asked = _asked(request, WhoseSerializer) if request.query_params else {}
-        item = _next_item(who, judging_as(who, asked.get("assessor", "")), asked.get("topic", ""))
+        query = asked(request, WhoseSerializer) if request.query_params else {}
+        item = _next_item(who, judging_as(who, query.get("assessor", "")), query.get("topic", ""))
         return Response(item, status.HTTP_200_OK if item else status.HTTP_204_NO_CONTENT)
 
 
@@ -196,9 +190,9 @@ class Judgments(APIView):
     def get(self, request: Request, track: str) -> Response:
         """Your own judgments or, for an organiser, everyone's."""
         rows = visible_judgments(in_track(request.user, track))
-        asked = _asked(request, JudgmentFilterSerializer)
-        rows = rows if asked.pop("superseded") else rows.filter(successor=None)
-        rows = rows.filter(**{f"{field}__name": name for field, name in asked.items()})
+        query = asked(request, JudgmentFilterSerializer)
+        rows = rows if query.pop("superseded") else rows.filter(successor=None)
+        rows = rows.filter(**{f"{field}__name": name for field, name in query.items()})
         return page_of(request, rows.prefetch_related("topic", "assessor").order_by("pk"), JudgmentSerializer)
 
     @extend_schema(operation_id="record_judgment", request=VerdictSerializer, responses={201: SavedJudgmentSerializer})
@@ -235,13 +229,13 @@ class Worklist(APIView):
     @extend_schema(operation_id="get_worklist", parameters=[OfTopicSerializer], responses=WorklistSerializer)
     def get(self, request: Request, track: str) -> Response:
         """One topic and its documents: those you have judged, with your grades, and then the rest in their order."""
-        who, asked = in_track(request.user, track), _asked(request, OfTopicSerializer)
-        assessor = judging_as(who, asked.get("assessor", ""))
-        topic, assignment = topic_to_judge(who, assessor, asked["topic"])
+        who, query = in_track(request.user, track), asked(request, OfTopicSerializer)
+        assessor = judging_as(who, query.get("assessor", ""))
+        topic, assignment = topic_to_judge(who, assessor, query["topic"])
         to_come = documents_to_come(who.track).get(topic.pk, 0) if assignment is None or assignment.seat else 0
         documents = [vars(entry) for entry in worklist(who.track.collection, assessor, topic, assignment)]
         pace = seconds_per_document(Judgment.objects.filter(assessor=assessor))
-        return Response({**_wording(topic), "documents": documents, "to_come": to_come, "seconds_per_document": pace})
+        return Response({**wording_of(topic), "documents": documents, "to_come": to_come, "seconds_per_document": pace})
 
 
 class Texts(APIView):
@@ -250,12 +244,12 @@ class Texts(APIView):
     )
     def get(self, request: Request, track: str) -> Response:
         """The texts of some documents on a topic's list."""
-        who, asked = in_track(request.user, track), _asked(request, WantedTextsSerializer)
-        topic, assignment = topic_to_judge(who, judging_as(who, asked.get("assessor", "")), asked["topic"])
-        names = list(dict.fromkeys(asked["document"]))
+        who, query = in_track(request.user, track), asked(request, WantedTextsSerializer)
+        topic, assignment = topic_to_judge(who, judging_as(who, query.get("assessor", "")), query["topic"])
+        names = list(dict.fromkeys(query["document"]))
         if visible_items(topic, assignment).filter(document__in=names).count() < len(names):
             raise Hidden
-        return Response({"topic_revision": topic.revision, "documents": _texts(who, names, asked["whole"])})
+        return Response({"topic_revision": topic.revision, "documents": _texts(who, names, query["whole"])})
 
 
 urlpatterns = [

@@ -9,7 +9,7 @@ from rest_framework.views import APIView
 
 from campaign.api.answers import StartedSerializer, page_of, page_schema, received, started
 from campaign.downloads import download
-from tracks.access.standing import Standing, in_track
+from tracks.access.standing import as_organiser
 from tracks.actions.adaptive import stop_adaptive_judging
 from tracks.actions.pool_previews import preview_pool
 from tracks.actions.pools import add_documents, build_pool
@@ -75,23 +75,17 @@ class PooledTopicSerializer(serializers.Serializer):
     assessors = serializers.IntegerField()
 
 
-def organising(request: Request, track: str) -> Standing:
-    who = in_track(request.user, track)
-    who.require_organiser()
-    return who
-
-
 class Pools(APIView):
     @extend_schema(operation_id="list_pool_extensions", responses=page_schema(PoolExtensionSerializer))
     def get(self, request: Request, track: str) -> Response:
         """The steps by which the pool grew."""
-        extensions = organising(request, track).track.pool_extensions.prefetch_related("runs")
+        extensions = as_organiser(request.user, track).track.pool_extensions.prefetch_related("runs")
         return page_of(request, extensions, PoolExtensionSerializer)
 
     @extend_schema(operation_id="build_pool", request=PoolPlanSerializer, responses={202: StartedSerializer})
     def post(self, request: Request, track: str) -> Response:
         """Build the pool, or add to it. A pair that it already holds is not asked for again."""
-        who = organising(request, track)
+        who = as_organiser(request.user, track)
         body = received(request, PoolPlanSerializer)
         return started((preview_pool if body.pop("preview") else build_pool)(who, **body))
 
@@ -100,13 +94,13 @@ class PoolDocuments(APIView):
     @extend_schema(operation_id="download_pool", responses={(200, "text/csv"): str})
     def get(self, request: Request, track: str) -> Any:
         """Every pooled pair, with the teams that brought it."""
-        who = organising(request, track)
+        who = as_organiser(request.user, track)
         return download(pool_csv(who.track), f"{track}-pool.csv", "text/csv; charset=utf-8")
 
     @extend_schema(operation_id="add_to_pool", request=HandPickedSerializer, responses={201: PoolExtensionSerializer})
     def post(self, request: Request, track: str) -> Response:
         """Add documents to a topic's pool by hand."""
-        extension = add_documents(organising(request, track), **received(request, HandPickedSerializer))
+        extension = add_documents(as_organiser(request.user, track), **received(request, HandPickedSerializer))
         return Response(PoolExtensionSerializer(extension).data, status.HTTP_201_CREATED)
 
 
@@ -114,7 +108,9 @@ class PoolTopics(APIView):
     @extend_schema(operation_id="list_pooled_topics", responses=page_schema(PooledTopicSerializer))
     def get(self, request: Request, track: str) -> Response:
         """The size of each topic's pool, and how much of it is left."""
-        return page_of(request, progress_by_topic(organising(request, track).track).to_dicts(), PooledTopicSerializer)
+        return page_of(
+            request, progress_by_topic(as_organiser(request.user, track).track).to_dicts(), PooledTopicSerializer
+        )
 
 
 class AdaptiveJudging(APIView):
@@ -124,7 +120,7 @@ class AdaptiveJudging(APIView):
     )
     def delete(self, request: Request, track: str) -> Response:
         """Draw no more documents. Those already drawn stay in the pool."""
-        return Response({"forgone": stop_adaptive_judging(organising(request, track))})
+        return Response({"forgone": stop_adaptive_judging(as_organiser(request.user, track))})
 
 
 urlpatterns = [

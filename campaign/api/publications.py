@@ -14,7 +14,7 @@ from campaign.api.answers import StartedSerializer, page_of, page_schema, receiv
 from campaign.results import citing
 from campaign.results.links import SiteLinks
 from tracks.access.results import Reading, own_team, readable_publications, reading
-from tracks.access.standing import Standing, in_track
+from tracks.access.standing import Standing, as_organiser, in_track
 from tracks.actions.publications import LONGEST_NOTE, change_publication, make_archive, publish, reveal_team
 from tracks.models import Publication
 from tracks.queries.editions import edition_for
@@ -105,8 +105,7 @@ class Publications(APIView):
     @extend_schema(operation_id="publish", request=NewPublicationSerializer, responses={202: StartedSerializer})
     def post(self, request: Request, track: str) -> Response:
         """Take a snapshot of the results. With no audience it is a draft, which the next snapshot replaces."""
-        who = in_track(request.user, track)
-        who.require_organiser()
+        who = as_organiser(request.user, track)
         # Partial, or a form that leaves out `anonymous` would be read as switching it off.
         return started(publish(who, **received(request, NewPublicationSerializer, partial=True)))
 
@@ -125,8 +124,7 @@ class OnePublication(APIView):
     )
     def patch(self, request: Request, track: str, number: int) -> Response:
         """Change who sees it and what is released with it, or take it down."""
-        who = in_track(request.user, track)
-        who.require_organiser()
+        who = as_organiser(request.user, track)
         switches = received(request, PublicationSwitchesSerializer, partial=True)
         return _whole(who, Reading(change_publication(who, number, **switches)))
 

@@ -12,7 +12,7 @@ from campaign.api.imports import NewImportSerializer
 from campaign.qrels_files import EXTENSIONS, qrels_download
 from evaluation.merging import RULES
 from tracks.access.quality import visible_qrels, visible_version
-from tracks.access.standing import in_track
+from tracks.access.standing import as_organiser, in_track
 from tracks.actions.freezing import FreezeStopped, freeze
 from tracks.actions.qrels import make_primary, retire_qrels, use_version
 from tracks.actions.qrels_imports import import_qrels
@@ -100,8 +100,7 @@ class TrackQrels(APIView):
     @extend_schema(operation_id="list_qrels", responses=page_schema(QrelsVersionSerializer))
     def get(self, request: Request, track: str) -> Response:
         """Every version of the track's qrels: the primary ones first, and the newest first."""
-        who = in_track(request.user, track)
-        who.require_organiser()
+        who = as_organiser(request.user, track)
         return page_of(request, all_versions(who.track), QrelsVersionSerializer, track=who.track)
 
     @extend_schema(
@@ -114,8 +113,7 @@ class TrackQrels(APIView):
 
         The job is done when every run is scored.
         """
-        who = in_track(request.user, track)
-        who.require_organiser()
+        who = as_organiser(request.user, track)
         # A file under another name is a mistake, and must not be taken for a request to freeze.
         if request.FILES or (isinstance(request.data, dict) and "file" in request.data):
             return started(import_qrels(who, **received(request, NewImportSerializer)))

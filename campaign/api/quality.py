@@ -10,10 +10,9 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from campaign.api.answers import Pages, StartedSerializer, asked, page_of, page_schema, received, started
-from campaign.api.pools import organising
 from campaign.api.qrels_comparisons import ConfusionSerializer, RankingSerializer
 from tracks.access.quality import visible_model
-from tracks.access.standing import in_track
+from tracks.access.standing import as_organiser, in_track
 from tracks.actions.model_reports import report_on_model
 from tracks.models import Assessor, ModelReport
 from tracks.queries.model_reports import latest_report
@@ -118,7 +117,7 @@ class ModelReportSerializer(serializers.Serializer):
 
 
 def _panel(request: Request, track: str) -> Panel:
-    who = organising(request, track)
+    who = as_organiser(request.user, track)
     query = asked(request, PanelSerializer)
     return Panel.of(who.track, query.get("assessors"), query.get("threshold"))
 
@@ -127,7 +126,7 @@ class WorkByAssessor(APIView):
     @extend_schema(operation_id="list_progress_by_assessor", responses=page_schema(AssessorWorkSerializer))
     def get(self, request: Request, track: str) -> Response:
         """Each assessor's progress, pace and spread of grades."""
-        return page_of(request, Work(organising(request, track).track).by_assessor(), AssessorWorkSerializer)
+        return page_of(request, Work(as_organiser(request.user, track).track).by_assessor(), AssessorWorkSerializer)
 
 
 class WorkByTopic(APIView):
@@ -138,7 +137,7 @@ class WorkByTopic(APIView):
     )
     def get(self, request: Request, track: str) -> Response:
         """Each topic's progress, pace and spread of grades."""
-        work = Work(organising(request, track).track)
+        work = Work(as_organiser(request.user, track).track)
         names = asked(request, SomeAssessorsSerializer).get("assessors")
         return page_of(request, work.by_topic(names), TopicWorkSerializer)
 

@@ -13,7 +13,7 @@ from rest_framework.views import APIView
 from campaign.api.answers import page_of, page_schema, received
 from campaign.results.choices import Choice
 from tracks.access.results import readable_publications, reading, reading_among
-from tracks.access.standing import in_track
+from tracks.access.standing import as_organiser, in_track
 from tracks.actions.publications import open_leaderboard
 from tracks.queries.editions import edition_for
 from tracks.queries.live import current_table, live_table
@@ -131,8 +131,7 @@ class Leaderboard(APIView):
     )
     def put(self, request: Request, track: str) -> Response:
         """Decide whether visitors see the live table before there is a publication."""
-        who = in_track(request.user, track)
-        who.require_organiser()
+        who = as_organiser(request.user, track)
         body = received(request, LeaderboardSwitchSerializer)
         open_leaderboard(who, body["public"])
         return Response(body)

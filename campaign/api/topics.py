@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 from campaign.api.answers import StartedSerializer, asked, page_of, page_schema, received, started
 from campaign.api.imports import NewImportSerializer
 from campaign.topic_files import EXTENSIONS, FIELDS, topics_file
-from tracks.access.standing import Standing, in_track
+from tracks.access.standing import as_organiser, in_track
 from tracks.access.topics import readable_fields, visible_topics
 from tracks.actions.topics import change_topic, import_topics, release_fields, remove_topic
 from tracks.models import Topic
@@ -57,12 +57,6 @@ class ReleaseSerializer(serializers.Serializer):
     withheld = serializers.ListField(child=serializers.CharField(), read_only=True)
 
 
-def organising(request: Request, track: str) -> Standing:
-    who = in_track(request.user, track)
-    who.require_organiser()
-    return who
-
-
 class Topics(APIView):
     @extend_schema(operation_id="list_topics", responses=page_schema(TopicSerializer))
     def get(self, request: Request, track: str) -> Response:
@@ -77,19 +71,19 @@ class Topics(APIView):
     )
     def post(self, request: Request, track: str) -> Response:
         """Add the file's topics, and reword those that the track has."""
-        return started(import_topics(organising(request, track), **received(request, NewImportSerializer)))
+        return started(import_topics(as_organiser(request.user, track), **received(request, NewImportSerializer)))
 
     @extend_schema(operation_id="change_topic", request=TopicChangeSerializer, responses=TopicSerializer)
     def patch(self, request: Request, track: str) -> Response:
         """Reword the topic that `id` names, drop it or take it back."""
-        who = organising(request, track)
+        who = as_organiser(request.user, track)
         body = received(request, TopicChangeSerializer)
         return Response(TopicSerializer(change_topic(who, body.pop("id"), **body), context={"fields": None}).data)
 
     @extend_schema(operation_id="remove_topic", parameters=[TopicNameSerializer], responses={204: None})
     def delete(self, request: Request, track: str) -> Response:
         """Remove a topic, while the track has no runs or qrels."""
-        remove_topic(organising(request, track), asked(request, TopicNameSerializer)["id"])
+        remove_topic(as_organiser(request.user, track), asked(request, TopicNameSerializer)["id"])
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
@@ -110,14 +104,14 @@ class TopicFields(APIView):
     @extend_schema(operation_id="get_topic_fields", responses=ReleaseSerializer)
     def get(self, request: Request, track: str) -> Response:
         """The topics' fields other than title, description and narrative."""
-        who = organising(request, track)
+        who = as_organiser(request.user, track)
         released = released_fields(who.track)
         return Response({"released": sorted(released), "withheld": sorted(extra_fields(who.track).keys() - released)})
 
     @extend_schema(operation_id="release_topic_fields", request=ReleaseSerializer, responses=ReleaseSerializer)
     def put(self, request: Request, track: str) -> Response:
         """Give these fields, and no others, to whoever may read the topics."""
-        release_fields(organising(request, track), received(request, ReleaseSerializer)["released"])
+        release_fields(as_organiser(request.user, track), received(request, ReleaseSerializer)["released"])
         return self.get(request, track)
 
 

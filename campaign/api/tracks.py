@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 from campaign.api.answers import page_of, page_schema, received
 from evaluation.merging import RULES
 from tracks.access import phases
-from tracks.access.standing import Standing, in_campaign, in_track, visible_tracks
+from tracks.access.standing import Standing, as_organiser, in_campaign, in_track, visible_tracks
 from tracks.actions.tracks import change_track, close_now, create_track, open_now, reopen
 from tracks.kinds import KINDS
 from tracks.presets import PRESETS
@@ -151,8 +151,7 @@ class OneTrack(APIView):
     @extend_schema(operation_id="change_track", request=TrackSettingsSerializer, responses=TrackSerializer)
     def patch(self, request: Request, track: str) -> Response:
         """Change the settings that you send. New measures or a new threshold rescore the runs."""
-        who = in_track(request.user, track)
-        who.require_organiser()
+        who = as_organiser(request.user, track)
         change_track(who, **sent_settings(request, TrackSettingsSerializer))
         return described(who)
 
@@ -161,8 +160,7 @@ class TrackStatus(APIView):
     @extend_schema(operation_id="get_track_status", responses=TrackStatusSerializer)
     def get(self, request: Request, track: str) -> Response:
         """For organisers: the stage, what needs attention, and the next step."""
-        who = in_track(request.user, track)
-        who.require_organiser()
+        who = as_organiser(request.user, track)
         return Response(TrackStatusSerializer(Status(who.track)).data)
 
 

@@ -15,7 +15,7 @@ from django.urls import reverse
 
 from campaign.problems import describe
 from evaluation.problems import InputError
-from tracks.access.standing import CampaignStanding, Standing, in_campaign, in_track
+from tracks.access.standing import CampaignStanding, Standing, as_organiser, in_campaign, in_track
 from tracks.models import Job
 from tracks.refusals import Refused
 
@@ -35,11 +35,10 @@ def track_page(view: View) -> View:
 
 def organiser_page(view: View) -> View:
     @wraps(view)
-    def page(request: HttpRequest, who: Standing, **arguments: Any) -> HttpResponseBase:
-        who.require_organiser()
-        return view(request, who, **arguments)
+    def page(request: HttpRequest, track: str, **arguments: Any) -> HttpResponseBase:
+        return view(request, as_organiser(request.user, track), **arguments)
 
-    return login_required(track_page(page))
+    return login_required(page)
 
 
 def campaign_page(view: View) -> View:

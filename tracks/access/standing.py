@@ -118,6 +118,12 @@ def in_track(visitor: Visitor, slug: str) -> Standing:
     return who
 
 
+def as_organiser(visitor: Visitor, slug: str) -> Standing:
+    who = in_track(visitor, slug)
+    who.require_organiser()
+    return who
+
+
 def organised_tracks(visitor: Visitor) -> QuerySet[Track]:
     roles = Organiser.objects.filter(Q(track=None) | Q(track=OuterRef("pk")), campaign=OuterRef("campaign"))
     return (

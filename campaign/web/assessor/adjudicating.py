@@ -15,7 +15,7 @@ from tracks.access.standing import Standing
 from tracks.actions.adjudications import adjudicate
 from tracks.models import Topic
 from tracks.queries.disputes import Among, dispute_over, next_dispute
-from tracks.queries.documents import current_documents
+from tracks.queries.documents import current_document
 from tracks.refusals import Hidden
 
 
@@ -58,7 +58,7 @@ def adjudicate_page(request: HttpRequest, who: Standing) -> HttpResponse:
     text = for_reading(
         track.collection,
         document,
-        current_documents(track.collection, [document]).get(document),
+        current_document(track.collection, document),
         "whole" in request.GET,
     )
     return show(request, who, "quality/adjudicate.html", topic=topic, dispute=dispute, text=text)
