@@ -33,7 +33,7 @@ class SiteStatusSerializer(serializers.Serializer):
     free_bytes = serializers.IntegerField(allow_null=True, help_text="Null for a bucket.")
     queues = QueueSerializer(many=True)
     workers = WorkerSerializer(many=True)
-    failed_jobs = serializers.IntegerField(help_text="Those that failed by the server's fault and await a retry.")
+    failed_jobs = serializers.IntegerField(help_text="By the server's fault, in the last day, and not yet retried.")
     last_backup = serializers.DateTimeField(allow_null=True)
 
 

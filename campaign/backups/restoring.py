@@ -99,7 +99,11 @@ def _restore_tables(archive: ZipFile, manifest: dict[str, Any]) -> None:
 def _drop_tables() -> None:
     """An empty site that has been started has today's tables, and the backup's may be older."""
     loader = MigrationLoader(connection)
-    models = [*tables.models_at(loader, loader.applied_migrations), *apps.get_models(), MigrationRecorder.Migration]
+    models: list[Any] = [
+        *tables.models_at(loader, loader.applied_migrations),
+        *apps.get_models(),
+        MigrationRecorder.Migration,
+    ]
     ours = {model._meta.db_table for model in models}
     present = ours.intersection(connection.introspection.table_names())
     with connection.schema_editor() as editor:

@@ -46,7 +46,8 @@ def load(model: type[models.Model], names: Sequence[str], lines: Iterable[bytes]
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(f"INSERT INTO {table} ({quoted}) VALUES ({', '.join(['%s'] * len(names))})", rows)
+            while batch := list(islice(rows, ROWS_AT_ONCE)):
+                cursor.executemany(f"INSERT INTO {table} ({quoted}) VALUES ({', '.join(['%s'] * len(names))})", batch)
     return model._base_manager.count()
 
 

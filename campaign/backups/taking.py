@@ -39,7 +39,7 @@ def _write_tables(archive: ZipFile) -> tuple[dict[str, Any], set[str]]:
     if not applied:
         raise Refused("There is no site here to back up. Check --data, or DATABASE_URL.")
     refuse_later_version(applied - loader.disk_migrations.keys())
-    taken_at, written, kept = timezone.now(), {}, set()
+    taken_at, written, kept = timezone.now(), {}, set[str]()
     for model in tables.models_at(loader, applied):
         count, fields = 0, tables.columns(model)
         with archive.open(f"tables/{model._meta.db_table}.jsonl", "w", force_zip64=True) as member:

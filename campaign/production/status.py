@@ -4,10 +4,11 @@ import logging
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from importlib.metadata import version
 
 from django.conf import settings
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -41,8 +42,8 @@ class SiteStatus:
     @property
     def attention(self) -> list[str]:
         failed = ngettext(
-            "%(count)s job failed by the server's fault, and can be retried.",
-            "%(count)s jobs failed by the server's fault, and can be retried.",
+            "%(count)s job failed by the server's fault in the last day, and can be retried.",
+            "%(count)s jobs failed by the server's fault in the last day, and can be retried.",
             self.failed_jobs,
         )
         notes = [
@@ -60,7 +61,8 @@ class SiteStatus:
 
 
 def site_status(visitor: Visitor) -> SiteStatus:
-    failed = jobs_awaiting_retry(visitor)
+    # Only the recent ones, or a job that nobody wants retried would keep the alarm on for ever.
+    failed = jobs_awaiting_retry(visitor).filter(finished_at__gt=timezone.now() - timedelta(days=1))
     storage = _answers(probe)
     on_disk = storage and not settings.S3_BUCKET
     return SiteStatus(

@@ -93,7 +93,7 @@ def _restart(job: Job) -> None:
             _restart(child)
         _await_children(job)
         return
-    fresh = {"problems": [], "fault": "", "finished_at": None, "postponed": 0, "republished_at": None}
+    fresh: dict[str, Any] = {"problems": [], "fault": "", "finished_at": None, "postponed": 0, "republished_at": None}
     _queue_again(job, last_attempt=F("attempt") + settings.JOB_ATTEMPTS, queued_at=Now(), **fresh)
     announce(job)
 

@@ -1,4 +1,5 @@
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -42,7 +43,7 @@ def _whole_or_not_at_all(file: Path) -> Iterator[IO[bytes]]:
     from tracks.storage import sync_folder
 
     if file == Path("-"):
-        yield click.get_binary_stream("stdout")
+        yield sys.stdout.buffer
         return
     try:
         handle, partial = tempfile.mkstemp(dir=file.parent, prefix=f"{file.name}.partial-")
