@@ -8,12 +8,14 @@ from campaign.results.choices import Choice, View
 from campaign.results.links import SiteLinks
 from campaign.results.live import live_context
 from campaign.results.pages import cached_body
+from campaign.web.run_forms import type_label
 from tracks.access.results import readable_publications, reading_among
 from tracks.access.standing import Standing
 from tracks.models import Publication
 from tracks.queries.editions import edition_for
 
 register = template.Library()
+register.filter(type_label)
 
 
 @register.inclusion_tag("results/on_track_page.html", takes_context=True)

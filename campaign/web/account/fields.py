@@ -6,6 +6,7 @@ from django import forms
 from django.conf import settings
 from django.http import HttpRequest, QueryDict
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from tracks.models import User
 
@@ -36,7 +37,9 @@ def new_password_field(label: Any = None) -> forms.CharField:
 
 
 class NewAccountForm(forms.Form):
-    name = forms.CharField(label=_("Name"), max_length=200, widget=forms.TextInput({"autocomplete": "name"}))
+    name = forms.CharField(
+        label=pgettext_lazy("of a person", "Name"), max_length=200, widget=forms.TextInput({"autocomplete": "name"})
+    )
     email = email_field()
     password = new_password_field(_("Password"))
 

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import ngettext
+from django.utils.translation import ngettext, pgettext_lazy
 from django.views.decorators.http import require_POST
 
 from campaign.web.account.fields import InvitationForm, sent
@@ -31,7 +31,9 @@ def order_field() -> forms.Field:
 
 
 class NameForm(forms.Form):
-    name = forms.CharField(label=_("Name"), max_length=100, help_text=_("As reports will show it."))
+    name = forms.CharField(
+        label=pgettext_lazy("of a person", "Name"), max_length=100, help_text=_("As reports will show it.")
+    )
 
 
 class NewAssessorForm(NameForm, InvitationForm):
