@@ -32,12 +32,12 @@ def markdown(text: str) -> SafeString:
 
 
 @register.filter
-def moment(when: datetime | None) -> str:
+def moment(when: datetime | None, clock: str = "H:i") -> str:
     """A time in the reader's zone, which it names."""
     if when is None:
         return "–"
     local = timezone.localtime(when)
-    shown = formats.date_format(local, "j E Y, H:i")
+    shown = formats.date_format(local, f"j E Y, {clock}")
     zone = local.tzname() or ""
     return format_html(
         '<time datetime="{}">{} {}</time>', when.isoformat(), shown, zone if zone.isalpha() else f"UTC{zone}"

@@ -30,9 +30,9 @@ def pool_preview(
         marked = np.unique(np.linspace(0, line.height - 1, 11).astype(int)).tolist()
         axes.plot(line["depth"], line["size"], **line_style(position), markevery=marked, label=str(count))
     if shown:
-        axes.legend(title=translate(gettext_noop("Runs per team")), loc="upper left", handlelength=3)
+        axes.legend(title=translate(gettext_noop("Runs per team")), loc="best", handlelength=3)
     axes.set_xlim(left=0)
-    axes.set_ylim(bottom=0)
+    axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
     axes.grid()
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))

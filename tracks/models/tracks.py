@@ -10,7 +10,7 @@ from tracks.models.fields import stored_file
 
 
 def default_grades() -> list[dict[str, Any]]:
-    labels = [gettext("Not relevant"), gettext("Related"), gettext("Relevant"), gettext("Highly relevant")]
+    labels = [gettext("Not relevant"), gettext("Partly relevant"), gettext("Relevant"), gettext("Highly relevant")]
     return [{"value": value, "label": label} for value, label in enumerate(labels)]
 
 

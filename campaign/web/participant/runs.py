@@ -10,6 +10,7 @@ from tracks.access import phases
 from tracks.access.runs import visible_runs
 from tracks.access.standing import Standing
 from tracks.access.topics import may_read_topics
+from tracks.kinds import KINDS
 from tracks.queries.allowances import allowances
 
 
@@ -28,6 +29,7 @@ def team_runs(request: HttpRequest, who: Standing) -> HttpResponse:
         allowances=allowances(who.track, who.team, now),
         closed=phases.why_closed(who.track, who.entry, now),
         deadline=phases.deadline_for(who.track, who.entry),
+        kind=KINDS[who.track.kind],
         has_topics=may_read_topics(who),
         track_address=request.build_absolute_uri(f"/tracks/{who.track.slug}/"),
     )

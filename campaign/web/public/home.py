@@ -14,7 +14,8 @@ def home(request: HttpRequest) -> HttpResponse:
     tracks = Prefetch("tracks", with_stage(visible_tracks(request.user)).order_by("pk"), to_attr="visible_tracks")
     campaigns = visible_campaigns(request.user).order_by("-pk").prefetch_related(tracks)
     duties = duties_of(request.user) if isinstance(request.user, User) else None
-    return render(request, "public/home.html", {"page": paged(request, campaigns, 20), "duties": duties})
+    context = {"page": paged(request, campaigns, 20), "duties": duties}
+    return render(request, "public/home.html", {**context, "operators": User.objects.filter(is_operator=True)})
 
 
 urlpatterns = [path("", home, name="home")]
