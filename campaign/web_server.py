@@ -10,9 +10,15 @@ from typing import Any
 import waitress
 from django.conf import settings
 
+from campaign.arrival import TimedParser, TimedTask
 from campaign.upload_limit import ExplainingChannel
 
 THREADS = 8
+
+
+class Channel(ExplainingChannel):
+    parser_class = TimedParser
+    task_class = TimedTask
 
 
 def create(listener: socket.socket) -> Any:
@@ -37,7 +43,7 @@ def create(listener: socket.socket) -> Any:
         channel_timeout=300,  # Longer than proxies keep an idle connection, so that none is closed as they reuse it.
         **proxied if settings.HTTPS else {},
     )
-    server.channel_class = ExplainingChannel
+    server.channel_class = Channel
     return server
 
 

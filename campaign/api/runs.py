@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from campaign.api.answers import Pages, ProblemSerializer, page_schema, received
+from campaign.arrival import arrived_at
 from campaign.downloads import download_kept
 from tracks.access.runs import visible_run, visible_runs
 from tracks.access.standing import Standing, in_track
@@ -114,7 +115,8 @@ class Runs(APIView):
         """Submit a run. Ask for it by its id until its state is no longer `checking`."""
         who = in_track(request.user, track)
         body = sent_details(request, SubmissionSerializer)
-        return described(who, submit_run(who, body.pop("file"), **body), status.HTTP_202_ACCEPTED)
+        run = submit_run(who, body.pop("file"), received_at=arrived_at(request), **body)
+        return described(who, run, status.HTTP_202_ACCEPTED)
 
 
 class OneRun(APIView):

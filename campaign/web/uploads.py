@@ -6,6 +6,7 @@ from django.db.models import Case, QuerySet, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from campaign.arrival import arrived_at
 from campaign.web.pages import paged, refusals_on, show
 from campaign.web.run_forms import UploadForm, type_label
 from tracks.access.runs import is_official, may_send_runs, visible_runs
@@ -30,6 +31,7 @@ def runs_page(
         elif organising and replaces:
             details["team"] = replaces.team.name
         with refusals_on(form):
+            details["received_at"] = arrived_at(request)
             run = submit_run(who, details.pop("file"), replaces=replaces.pk if replaces else None, **details)
             return verdict(request, who, run) if in_place else redirect("submitted_run", run.pk)
     if in_place and form.is_bound:

@@ -1,6 +1,7 @@
 """Taking a run in. `tracks.actions.verdicts` checks it."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from itertools import count
 
 from django.core.files import File
@@ -37,12 +38,13 @@ def submit_run(
     team: str = "",
     baseline: bool = False,
     late: bool | None = None,
+    received_at: datetime | None = None,
 ) -> Run:
     """Store the files and queue their check. A request that repeats an earlier one gets that one's run.
 
     An organiser names a team or submits a baseline, and is then bound by neither phase nor allowance.
     """
-    received_at = timezone.now()
+    received_at = received_at or timezone.now()
     track = who.track
     bound = _acts_for_own_team(who, team, organisers_only=baseline or late is not None, replaces=replaces)
     predecessor = _predecessor(who, replaces, bound=bound)
