@@ -107,6 +107,61 @@ def test_only_the_sample_of_a_stratified_pool_is_judged_and_the_rest_is_remember
     assert pool_frame(cast.track).filter(document=passed_over).select(columns).row(0) == (passed_over, 0, True)
 
 
+def strata(*pairs):
+    return [{"depth": depth, "rate": rate} for depth, rate in pairs]
+
+
+@pytest.mark.parametrize(
+    "then",
+    [
+        {"strata": strata((20, 0.1), (40, 0.1))},
+        {"strata": strata((3, 1), (6, 0.2)), "seed": 1},
+        {"strata": strata((10, 0.9), (30, 0.1)), "runs_per_team": 1},
+        {"depth": 25},
+    ],
+)
+def test_a_stratum_stays_an_even_sample_whatever_follows(cast, deep_runs, then):
+    first = [(10, 0.9), (30, 0.05)]
+    pool(cast, strata=strata(*first))
+    before = pool_frame(cast.track)
+    assert pool(cast, **then, preview=True)["added"] == pool(cast, **then)["added"]
+    after = pool_frame(cast.track)
+    assert set(before["document"]) <= set(after["document"])
+    assert after.filter("sampled")["document"].to_list() == documents(cast)
+
+    chances = [dict(before.select("document", "stratum").rows())]
+    if "strata" in then:
+        second = [(stratum["depth"], stratum["rate"]) for stratum in then["strata"]]
+        again = pooling.stratified_pool(deep_runs[: 2 * then.get("runs_per_team", 2)], second)
+        chances.append(dict(again.select("document", "stratum").rows()))
+    for (stratum,), pairs in after.group_by("stratum"):
+        assert pairs["sampled"].any()
+        if stratum:
+            assert len({tuple(chance.get(name) for chance in chances) for name in pairs["document"]}) == 1
+
+
+def test_choosing_a_samples_only_document_by_hand_draws_another(cast, deep_runs):
+    pool(cast, strata=strata((40, 0.001)))
+    (only,) = documents(cast)
+    assert organise(cast, "pools/documents/", topic="7", documents=[only])["added"] == 1
+    sampled = dict(pool_frame(cast.track).filter("sampled").select("stratum", "document").rows())
+    assert sampled[0] == only != sampled[1]
+
+
+def test_methods_that_would_bias_a_sample_are_refused(cast):
+    cast.submit()
+    client, sample = api(cast.organiser), {"strata": strata((3, 0.5))}
+    pool(cast, method="adaptive", depth=1, budget=1, topics=["7"])
+    assert "Stop drawing" in client.post(f"{TRACK}/pools/", sample).json()["detail"]
+    client.delete(f"{TRACK}/pools/adaptive/")
+    queued = [client.post(f"{TRACK}/pools/", plan).json()["job"] for plan in (sample, {"budget": 1})]
+    work()
+    assert [Job.objects.get(pk=job).state for job in queued] == ["done", "failed"]
+    for method in ("budget", "adaptive"):
+        assert client.post(f"{TRACK}/pools/", {"method": method, "budget": 1}).status_code == 409
+    assert pool(cast, budget=1, topics=["8"])["added"] == 1
+
+
 def test_adaptive_judging_chooses_each_document_from_all_judgments_so_far(cast, deep_runs):
     def grade(topic, document):
         return None if document.endswith("7") else int(int(document[1:]) % 3 == 0)

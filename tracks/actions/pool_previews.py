@@ -35,7 +35,7 @@ def _preview_pool(attempt: jobs.Attempt, **choices: Any) -> None:
     candidates = pool_plans.candidate_runs(track, plan)
     feeding = pool_plans.feeding_runs(candidates, plan)
     runs = pool_plans.labelled(track, feeding, topics, lambda share: attempt.progress(share / 2))
-    pairs = pool_plans.new_pairs(track, pool_plans.planned_pairs(track, plan, runs))
+    pairs = pool_plans.new_pairs(track, pool_plans.planned_pairs(track, plan, runs), plan.seed)
     readable = _with_text(track, pairs["document"].unique().to_list())
     sizes = []
     if KINDS[track.kind].ranked:

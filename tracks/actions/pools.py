@@ -22,6 +22,7 @@ from tracks.bulk import insert_new
 from tracks.models import AdaptivePlan, Job, PoolExtension, PoolItem, Run, Track, User
 from tracks.queries import pool_plans
 from tracks.queries.pool_plans import PoolPlan
+from tracks.queries.pools import sampled_topics
 from tracks.refusals import Conflict, Refused
 
 Method = PoolExtension.Method
@@ -74,12 +75,16 @@ def _build_pool(attempt: jobs.Attempt, **choices: Any) -> None:
     if pairs.is_empty() and plan.method != Method.BUDGET:
         raise Conflict(_("These runs have no documents for these topics."))
     static = replace(plan, method=Method.DEPTH) if adaptive else plan
-    file, pairs = files.keep_written(pairs.write_parquet), _with_lots(pool_plans.new_pairs(track, pairs), plan.seed)
+    file, last_step = files.keep_written(pairs.write_parquet), track.pool_extensions.last()
+    new = _new_items(track, pairs, plan.seed)
     with attempt.finishing() as result:
         track = lock_track(track)
         lock_topics(topics.values())
+        pool_plans.refuse_bias(track, plan, topics)
+        if track.pool_extensions.last() != last_step:
+            new = _new_items(track, pairs, plan.seed)
         extension = _record(user, track, static.method, static.settings(), runs, file, len(topics))
-        _add_items(extension, pairs, topics)
+        _add_items(extension, new, topics)
         result.update(pool=extension.pk, added=extension.added)
         audit.record(user, track, "build_pool", method=plan.method, runs=len(runs), **plan.settings(), **result)
         if adaptive:
@@ -108,9 +113,11 @@ def add_documents(who: Standing, topic: str, documents: Sequence[str]) -> PoolEx
     with transaction.atomic():
         lock_track(who.track)
         lock_topics(topics.values())
+        new = _new_items(who.track, pairs, 0)
         extension = _record(who.user, who.track, Method.MANUAL, {"topic": topic}, [], file, 1)
-        _add_items(extension, _with_lots(pairs, 0), topics)
-        if not extension.added:
+        _add_items(extension, new, topics)
+        # A chosen pair must leave its sample even if the lot fell on it, or it would speak for pairs unlike itself.
+        if not extension.added and topic not in sampled_topics(who.track):
             raise Conflict(_("The topic's pool already holds all of these."), "documents")
         audit.record(who.user, who.track, "add_to_pool", topic=topic, added=extension.added)
     return extension
@@ -139,7 +146,8 @@ def _record(
     return extension
 
 
-def _with_lots(pairs: pl.DataFrame, seed: int) -> pl.DataFrame:
+def _new_items(track: Track, chosen: pl.DataFrame, seed: int) -> pl.DataFrame:
+    pairs = pool_plans.new_pairs(track, chosen, seed)
     lots = [shuffle_lot(seed, *pair) for pair in pairs.select(PAIR).iter_rows()]
     return pairs.select(*PAIR, "best_rank", lot=pl.Series(lots, dtype=pl.Int64))
 

@@ -1,7 +1,7 @@
 """What an organiser asks of a pool, and the pairs that this would bring."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -9,10 +9,12 @@ import polars as pl
 from django.utils.translation import gettext as _
 
 from evaluation import pooling
+from evaluation.merging import PAIR
+from evaluation.pooling.sampling import lot
 from evaluation.runs import Run as RankedRun
 from tracks.kinds import KINDS
-from tracks.models import PoolExtension, Run, Track
-from tracks.queries.pools import pooled_pairs, pooled_topics, runs_that_fed
+from tracks.models import AdaptivePlan, PoolExtension, Run, Track
+from tracks.queries.pools import pooled_pairs, pooled_topics, runs_that_fed, sampled_topics, unsampled_strata
 from tracks.queries.runs import load_run
 from tracks.refusals import Conflict, Refused
 
@@ -76,8 +78,24 @@ def checked_plan(track: Track, **choices: Any) -> PoolPlan:
         pooling.stratified_pool([], plan.strata)  # It refuses bad strata, and has nothing else to do.
     if plan.method != Method.DEPTH and not KINDS[track.kind].ranked:
         raise Refused(_("This track's runs are not ranked, so they can only be pooled by depth."), "method")
-    chosen_topics(track, plan)
+    refuse_bias(track, plan, chosen_topics(track, plan))
     return plan
+
+
+def refuse_bias(track: Track, plan: PoolPlan, topics: Collection[str]) -> None:
+    """A budget and adaptive judging pass over what is pooled, which would skew what is left of a sample."""
+    if plan.method in (Method.BUDGET, Method.ADAPTIVE):
+        if clash := sampled_topics(track).intersection(topics):
+            message = _(
+                "Topic %(topic)s has a stratified sample, which this method would bias. "
+                "Add to it by depth, or sample it again."
+            )
+            raise Conflict(message % {"topic": min(clash)}, "method")
+    elif plan.method == Method.STRATIFIED:
+        growing = AdaptivePlan.objects.filter(topic__track=track).values_list("topic__name", flat=True)
+        if clash := set(growing).intersection(topics):
+            message = _("Topic %(topic)s is being judged adaptively, which would bias a sample. Stop drawing first.")
+            raise Conflict(message % {"topic": min(clash)}, "method")
 
 
 def chosen_topics(track: Track, plan: PoolPlan) -> dict[str, int]:
@@ -136,9 +154,16 @@ def planned_pairs(track: Track, plan: PoolPlan, runs: Iterator[tuple[str, Ranked
     return pooling.depth_pool(runs, (plan.depth or 1) if KINDS[track.kind].ranked else 2**31)
 
 
-def new_pairs(track: Track, pairs: pl.DataFrame) -> pl.DataFrame:
-    """Those that assessors would be asked about for the first time."""
-    return pooling.tops.without(pairs.filter("sampled") if "sampled" in pairs else pairs, pooled_pairs(track))
+def new_pairs(track: Track, pairs: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """Those that assessors would be asked about for the first time: `topic`, `document` and `best_rank`.
+
+    A step can leave a stratum with no sampled pair to speak for it. One of its pairs is then drawn by lot.
+    """
+    asked = pooling.tops.without(pairs.filter("sampled") if "sampled" in pairs else pairs, pooled_pairs(track))
+    bare = unsampled_strata(track, pairs, asked)
+    lots = pl.Series([lot(seed, *pair) for pair in bare.select(PAIR).iter_rows()], dtype=pl.Binary)
+    drawn = bare.with_columns(lot=lots).sort("lot").unique(["topic", "stratum"], keep="first").sort(PAIR)
+    return pl.concat(part.select(*PAIR, "best_rank") for part in (asked, drawn))
 
 
 def _places(groups: Sequence[object]) -> list[int]:

@@ -16,15 +16,16 @@ Method = PoolExtension.Method
 CERTAIN = 0
 """The stratum of pairs that were pooled outright, beside a stratified sample."""
 _SCHEMA = pl.Schema(
-    {
-        "topic": pl.String,
-        "document": pl.String,
-        "sources": pl.List(pl.String),
-        "stratum": pl.Int64,
-        "sampled": pl.Boolean,
-        "step": pl.Int64,
-    }
+    [
+        ("topic", pl.String()),
+        ("document", pl.String()),
+        ("best_rank", pl.Int64()),
+        ("sources", pl.List(pl.String)),
+        ("stratum", pl.Int64()),
+        ("step", pl.Int64()),
+    ]
 )
+_NEXT_STEP = 2**62
 
 
 def pooled_topics(track: Track) -> QuerySet[Topic]:
@@ -45,23 +46,14 @@ def runs_that_fed(track: Track) -> QuerySet[Run]:
 def pool_frame(track: Track, topic: str | None = None) -> pl.DataFrame:
     """The whole pool, a past one included: `topic`, `document`, `teams` (ids), `stratum` and `sampled`.
 
-    With no stratified sample, `stratum` is null and every pair is sampled. With one, a topic's strata are those of its
-    latest sample, and pairs pooled outright form stratum 0, which leaves what remains of each sample random.
+    With no stratified sample, `stratum` is null and every pair is sampled. With one, see `_in_strata`.
     """
-    steps = [_SCHEMA.to_frame(), *(_step(step, topic) for step in track.pool_extensions.exclude(pairs=""))]
-    every = pl.concat(steps, how="diagonal").select(_SCHEMA.names())
-    stratified = pl.col("stratum").is_not_null()
-    latest = pl.col("step") == pl.col("step").filter(stratified).max().over("topic")
-    pool = (
-        every.with_columns(
-            pl.when(latest).then("stratum"), outright=~stratified, sampled=pl.col("sampled").fill_null(True)
-        )
-        .group_by(PAIR)
-        .agg(pl.max("stratum"), pl.col("outright", "sampled").any())
-        .filter(pl.col("sampled") | stratified)
-    )
-    if pool["stratum"].count():
-        pool = pool.with_columns(pl.when(~pl.col("outright")).then("stratum").fill_null(CERTAIN))
+    every, stratified = _steps(track, topic), pl.col("stratum").is_not_null()
+    if every["stratum"].count():
+        items = PoolItem.objects.filter(topic__track=track)
+        pool = _in_strata(every, _pairs(items if topic is None else items.filter(topic__name=topic)))
+    else:
+        pool = every.select(*PAIR, "stratum", sampled=True).unique(PAIR)
     # A deep stratum holds a pair for nearly every team, so it is credited only where nothing else brought the pair.
     teams = (
         every.filter(~stratified | stratified.all().over(PAIR))
@@ -78,6 +70,53 @@ def pool_frame(track: Track, topic: str | None = None) -> pl.DataFrame:
     return pool.select(*PAIR, pl.col("teams").fill_null([]), "stratum", "sampled").sort(PAIR)
 
 
+def sampled_topics(track: Track) -> set[str]:
+    steps = track.pool_extensions.filter(method=Method.STRATIFIED)
+    return {topic for step in steps for topic in files.read_frame(step.pairs)["topic"].unique()}
+
+
+def unsampled_strata(track: Track, pairs: pl.DataFrame, asked: pl.DataFrame) -> pl.DataFrame:
+    """The pairs of each stratum that would have nothing to judge, after a step that chose `pairs` and asks for `asked`.
+
+    Columns: `topic`, `document`, `best_rank` and `stratum`.
+    """
+    if "stratum" not in pairs and not track.pool_extensions.filter(method=Method.STRATIFIED).exists():
+        return _SCHEMA.to_frame().select(*PAIR, "best_rank", "stratum")
+    step = pairs.with_columns(step=pl.lit(_NEXT_STEP, pl.Int64))
+    every = pl.concat([_steps(track).join(pairs, on="topic", how="semi"), step], how="diagonal")
+    pool = _in_strata(every, pl.concat([pooled_pairs(track), asked.select(PAIR)]))
+    return pool.filter(~pl.col("sampled").any().over("topic", "stratum")).drop("sampled")
+
+
+def _in_strata(every: pl.DataFrame, asked: pl.DataFrame) -> pl.DataFrame:
+    """Each pair once, with its `stratum` and whether it is `sampled`.
+
+    The inferred measures need the judged pairs of a stratum to be an even sample of it. So pairs share a stratum only
+    if every sample of their topic gave them the same chance, and those pooled outright form stratum 0.
+    """
+    place = pl.concat_str(pl.col("step", "stratum").cast(pl.String).str.zfill(20))
+    outright = pl.col("outright")
+    return (
+        every.with_columns(place=place)
+        .group_by(PAIR)
+        .agg(pl.min("best_rank"), pl.col("place").drop_nulls().sort(), outright=pl.col("stratum").is_null().any())
+        .with_columns(pl.col("place").list.join("").replace("", None))
+        .join(asked.unique().with_columns(sampled=True), on=PAIR, how="left")
+        .select(
+            *PAIR,
+            "best_rank",
+            stratum=pl.when(outright).then(CERTAIN).otherwise(pl.col("place").rank("dense").over("topic")),
+            sampled=outright | pl.col("sampled").is_not_null(),
+        )
+        .cast({"stratum": pl.Int64})
+    )
+
+
+def _steps(track: Track, topic: str | None = None) -> pl.DataFrame:
+    steps = (_step(step, topic) for step in track.pool_extensions.exclude(pairs=""))
+    return pl.concat([_SCHEMA.to_frame(), *steps], how="diagonal").select(_SCHEMA.names())
+
+
 def _step(extension: PoolExtension, topic: str | None) -> pl.DataFrame:
     pairs = files.read_frame(extension.pairs).with_columns(step=pl.lit(extension.pk, pl.Int64))
     pairs = pairs if topic is None else pairs.filter(topic=topic)
@@ -91,7 +130,7 @@ def _pairs(items: QuerySet[PoolItem]) -> pl.DataFrame:
 def pool_csv(track: Track) -> Iterator[str]:
     """The pool for a spreadsheet, with teams by name."""
     pool = with_team_names(track, pool_frame(track)).with_columns(pl.col("teams").list.join(", "))
-    return map(spreadsheet_csv, chain([[pool.columns]], (part.rows() for part in pool.iter_slices())))
+    return chain([spreadsheet_csv([pool.columns])], (spreadsheet_csv(part.rows()) for part in pool.iter_slices()))
 
 
 def with_team_names(track: Track, pool: pl.DataFrame) -> pl.DataFrame:
