@@ -10,7 +10,8 @@ from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Expression, Field, Model, QuerySet
-from django.db.models.query import get_related_populators
+from django.db.models.query import ModelIterable, get_related_populators
+from django.db.transaction import TransactionManagementError
 
 Row = TypeVar("Row", bound=Model)
 
@@ -27,12 +28,13 @@ class _Argument(Expression):
 class prepared(Generic[Row]):
     """Decorates a function that returns a queryset of whole models. Calling it then returns a list of them.
 
-    The function runs once, with stand-ins for its arguments, so it can only hand them to `filter`. They must be ids
-    or strings, which go to the database as they are. `select_related` works; annotations and prefetches do not.
+    The function runs once, with stand-ins for its arguments, so it can only hand them to `filter`, and must not read
+    the clock. They must be ids or strings, which go to the database as they are. `select_related` works; annotations,
+    prefetches and `values` are refused. Threads share what is compiled, and each runs it on its own connection.
     """
 
     def __init__(self, build: Callable[..., QuerySet[Row]]) -> None:
-        self._build = build
+        self.build = build
         self._run: Callable[..., list[Row]] | None = None
 
     def __call__(self, *arguments: int | str) -> list[Row]:
@@ -43,8 +45,12 @@ class prepared(Generic[Row]):
         return next(iter(self(*arguments)), None)
 
     def _compile(self) -> Callable[..., list[Row]]:
-        queryset = self._build(*map(_Argument, range(len(inspect.signature(self._build).parameters))))
-        compiler: Any = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        count = len(inspect.signature(self.build).parameters)
+        queryset: Any = self.build(*map(_Argument, range(count)))
+        query = queryset.query
+        if queryset._iterable_class is not ModelIterable or query.annotations or queryset._prefetch_related_lookups:
+            raise TypeError("A prepared query gives whole models, with no annotation or prefetch.")
+        compiler = query.get_compiler(DEFAULT_DB_ALIAS)
         sql, parameters = compiler.as_sql()
         columns = [column for column, *_ in compiler.select]
         own = [columns[place].target.attname for place in compiler.klass_info["select_fields"]]
@@ -52,6 +58,10 @@ class prepared(Generic[Row]):
         related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
 
         def run(*arguments: int | str) -> list[Row]:
+            if len(arguments) != count or not all(isinstance(one, int | str) for one in arguments):
+                raise TypeError(f"{self.build.__name__} takes {count} ids or strings.")
+            if query.select_for_update and not connection.in_atomic_block:
+                raise TransactionManagementError("A lock taken outside a transaction holds nothing.")
             with connection.cursor() as cursor:
                 cursor.execute(sql, [arguments[one.place] if isinstance(one, _Argument) else one for one in parameters])
                 rows = cursor.fetchall()

@@ -1,16 +1,87 @@
-from django.forms.models import model_to_dict
+"""`tracks.prepared` uses private parts of Django, so each of its queries is held to what the ORM does."""
 
+import gc
+import inspect
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connection, transaction
+from django.db.models import Count, Model
+from django.test.utils import CaptureQueriesContext
+
+from tests.assessing import TRACK, assessor, judge, pool
+from tests.cast import Cast, api, upload, work
 from tracks.models import Track
 from tracks.prepared import prepared
 
 
-def test_a_prepared_query_gives_what_the_orm_gives_for_each_set_of_arguments(cast, django_assert_num_queries):
-    def tracks(slug, campaign):
-        return Track.objects.select_related("campaign", "collection").filter(campaign=campaign, listed=False, slug=slug)
+def contents(value):
+    """Every field with its type, and every related row that came along."""
+    if not isinstance(value, Model):
+        return type(value), value
+    fields = {name: contents(held) for name, held in vars(value).items() if name != "_state"}
+    related = {name: held and contents(held) for name, held in value._state.fields_cache.items()}
+    return type(value), fields, related, value._state.db, value._state.adding
 
-    query, expected = prepared(tracks), tracks("trees", cast.campaign.pk).get()
-    assert query("100%s", cast.campaign.pk) == query("trees", 0) == []
-    with django_assert_num_queries(1):
-        found = query.first("trees", cast.campaign.pk)
-        assert (found.campaign.title, found.collection, found.listed) == ("Forest campaign", None, False)
-    assert model_to_dict(found) == model_to_dict(expected)
+
+def test_every_prepared_query_sends_the_orms_sql_and_gives_its_rows(cast):
+    cast.submit()
+    for text in ("ash\tOld.\n", "ash\tNew.\n"):
+        api(cast.organiser).post(f"{TRACK}/documents/", {"file": upload(text, "d.tsv")}, format="multipart")
+        work()
+    pool(cast, method="adaptive", depth=2, budget=1)
+    user = assessor(cast, "reader", "7", "8")
+    judge(user, "7", "ash", None)
+    judge(user, "7", "ash", 2, seconds=1.5)
+    track = Track.objects.get()
+    ids = {"track": track.pk, "user": user.pk, "assessor": track.assessors.get().pk, "first_version": 1}
+    ids |= {"topic": track.topics.get(name="7").pk, "collection": track.collection_id}
+    names = {"slug": "trees", "topic": "7", "document": "ash"}
+
+    queries = [one for one in gc.get_objects() if type(one) is prepared and one.build.__module__.startswith("tracks.")]
+    assert len(queries) >= 9
+    for query in queries:
+        known = {int: ids, str: names | {"name": "ash" if query.build.__name__ == "_newest" else "7"}}
+        found = [known[one.annotation][one.name] for one in inspect.signature(query.build).parameters.values()]
+        for arguments in (found, [0 if isinstance(one, int) else "100%s'" for one in found]):
+            with CaptureQueriesContext(connection) as sent:
+                ours, theirs = query(*arguments), list(query.build(*arguments))
+            assert bool(theirs) == (arguments is found), query.build
+            assert list(map(contents, ours)) == list(map(contents, theirs)), query.build
+            first, second = (one["sql"].replace("(", "").replace(")", "") for one in sent)
+            assert first == second
+
+
+def test_threads_share_a_query_and_each_gets_its_own_rows(transactional_db):
+    cast = Cast()
+    query = prepared(lambda name: cast.track.topics.model.objects.select_related("track__collection").filter(name=name))
+
+    def ask(name):
+        try:
+            return [contents(query.first(name)) for _ in range(50)]
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(4) as threads:
+        for name, answers in zip("7878", threads.map(ask, "7878"), strict=True):
+            assert answers == [contents(query.build(name).get())] * 50
+
+    locking = prepared(lambda slug: Track.objects.select_for_update().filter(slug=slug))
+    with transaction.atomic():
+        assert locking("trees") == [cast.track]
+    with pytest.raises(transaction.TransactionManagementError):
+        locking("trees")
+
+
+@pytest.mark.parametrize(
+    ("build", "argument"),
+    [
+        (lambda slug: Track.objects.filter(slug=slug).annotate(size=Count("topics")), "trees"),
+        (lambda slug: Track.objects.filter(slug=slug).prefetch_related("topics"), "trees"),
+        (lambda slug: Track.objects.filter(slug=slug).values("pk"), "trees"),
+        (lambda collection: Track.objects.filter(collection=collection), None),
+    ],
+)
+def test_what_it_would_get_wrong_is_refused(build, argument):
+    with pytest.raises(TypeError, match=r"prepared query|ids or strings"):
+        prepared(build)(argument)
