@@ -69,7 +69,7 @@ class PooledTopicSerializer(serializers.Serializer):
     topic = serializers.CharField()
     dropped = serializers.BooleanField()
     pooled = serializers.IntegerField()
-    unjudged = serializers.IntegerField(help_text="Pairs that no person has judged.")
+    unjudged = serializers.IntegerField(help_text="Pairs that no person has judged, here or elsewhere.")
     waiting = serializers.IntegerField(help_text="Judgments that assigned people have yet to make.")
     to_come = serializers.IntegerField(help_text="Documents that adaptive judging will add.")
     assessors = serializers.IntegerField()

@@ -57,7 +57,7 @@ class AssessorWorkSerializer(SpreadSerializer, NamedAssessorSerializer):
 class TopicWorkSerializer(SpreadSerializer):
     topic = serializers.CharField()
     pooled = serializers.IntegerField()
-    unjudged = serializers.IntegerField(help_text="Pooled pairs that none of these assessors has judged.")
+    unjudged = serializers.IntegerField(help_text="Pairs that no person has judged, here or elsewhere.")
     disagreements = serializers.IntegerField(help_text="Not yet adjudicated.")
 
 

@@ -12,9 +12,9 @@ from tracks.access.standing import Standing
 from tracks.actions import audit
 from tracks.actions.locks import lock_track
 from tracks.actions.worklists import fill_worklists, lock_topics
-from tracks.models import AdaptivePlan, PoolExtension, PoolItem, Track
+from tracks.models import AdaptivePlan, Assessor, PoolExtension, PoolItem, Track
 from tracks.prepared import prepared
-from tracks.queries.judgments import documents_to_come, peoples_judgments
+from tracks.queries.judgments import documents_to_come
 
 
 def shuffle_lot(seed: int, topic: str, document: str) -> int:
@@ -35,9 +35,8 @@ def _plan(topic: int) -> QuerySet[AdaptivePlan]:
 
 def _draw(plan: AdaptivePlan, relevant_from: int) -> None:
     votes: dict[str, list[bool]] = defaultdict(list)
-    for document, grade in (
-        peoples_judgments().filter(topic=plan.topic, successor=None).values_list("document", "grade")
-    ):
+    made_here = plan.topic.judgments.filter(assessor__kind=Assessor.Kind.PERSON, successor=None)
+    for document, grade in made_here.values_list("document", "grade"):
         votes[document] += [] if grade is None else [grade >= relevant_from]
     if not all(document in votes for document in plan.topic.pool.values_list("document", flat=True)):
         return

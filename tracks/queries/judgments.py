@@ -38,14 +38,10 @@ def current_judgments(track: Track, topic: Topic | None = None) -> pl.DataFrame:
     return every.filter(~pl.col("id").is_in(every["supersedes"].drop_nulls().implode())).drop("supersedes").sort("id")
 
 
-def peoples_judgments() -> QuerySet[Judgment]:
-    return Judgment.objects.filter(assessor__kind=Assessor.Kind.PERSON)
-
-
 def unjudged_items() -> QuerySet[PoolItem]:
-    """Pooled pairs that no person has judged."""
-    judged = peoples_judgments().filter(topic=OuterRef("topic"), document=OuterRef("document"))
-    return PoolItem.objects.filter(~Exists(judged))
+    """Pooled pairs that no person has judged, here or elsewhere."""
+    judged = Judgment.objects.filter(topic=OuterRef("topic"), document=OuterRef("document"))
+    return PoolItem.objects.filter(~Exists(judged.exclude(assessor__kind=Assessor.Kind.MODEL)))
 
 
 @dataclass

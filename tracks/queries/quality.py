@@ -12,7 +12,6 @@ from evaluation.agreement import Agreement, agreement, agreement_by_topic
 from evaluation.merging import PAIR, disagreements
 from tracks.models import Assessor, Track
 from tracks.queries.judgments import LONGEST_SECONDS, Progress, progress_by_assessor, progress_by_topic
-from tracks.queries.pools import pooled_pairs
 from tracks.queries.votes import adjudications, judgments_by, picked_assessors
 from tracks.refusals import Refused
 
@@ -44,13 +43,10 @@ class Work:
         disputed = disagreements(judgments).join(adjudications(self.track), on=PAIR, how="anti")
         disputes = dict(disputed["topic"].value_counts().iter_rows())
         spread = self._spread(judgments, "topic").rows_by_key("topic", named=True, unique=True)
-        # Imported judgments count here, as they do when freezing.
-        left = pooled_pairs(self.track).join(judgments, on=PAIR, how="anti")
-        unjudged = dict(left["topic"].value_counts().iter_rows())
         pools = progress_by_topic(self.track).rows_by_key("topic", named=True, unique=True)
         return [
-            {"topic": name, "title": title, "disagreements": disputes.get(name, 0), "unjudged": unjudged.get(name, 0)}
-            | {column: pools.get(name, {}).get(column, 0) for column in ("pooled", "waiting")}
+            {"topic": name, "title": title, "disagreements": disputes.get(name, 0)}
+            | {column: pools.get(name, {}).get(column, 0) for column in ("pooled", "unjudged", "waiting")}
             | self._filled(spread.get(name, {}))
             for name, title in self.track.topics.filter(dropped=False).values_list("name", "title")
             if name in spread or (name in pools and names is None)
