@@ -40,6 +40,13 @@ class DisagreementSerializer(PairSerializer):
 
 class AdjudicationSerializer(PairSerializer):
     grade = serializers.IntegerField(allow_null=True, help_text="Null takes an adjudication back.")
+    replaces = serializers.IntegerField(
+        required=False,
+        allow_null=True,
+        write_only=True,
+        help_text="The adjudicated grade that you saw, or null. If another stands now, you get 409. "
+        "Without it you can replace only your own.",
+    )
 
 
 class AdjudicatorsSerializer(serializers.Serializer):
@@ -57,7 +64,7 @@ class Disagreements(APIView):
         who = in_track(request.user, track)
         require_adjudicator(who)
         query = asked(request, WhichDisputesSerializer)
-        found = disputes(who.track, query["among"], disputed_topic(who, query["topic"]) if "topic" in query else None)
+        found = disputes(who, query["among"], disputed_topic(who, query["topic"]) if "topic" in query else None)
         names = dict(who.track.assessors.values_list("pk", "name")) if who.organises else None
         return page_of(request, FrameRows(found), DisagreementSerializer, names=names)
 
@@ -70,7 +77,7 @@ class DisputedText(APIView):
         require_adjudicator(who)
         pair = asked(request, PairSerializer)
         topic, name, collection = disputed_topic(who, pair["topic"]), pair["document"], who.track.collection
-        if dispute_over(who.track, topic, name) is None:
+        if dispute_over(who, topic, name) is None:
             raise Hidden
         text = for_reading(collection, name, current_document(collection, name), whole=True)
         return Response({**wording_of(topic), **text})

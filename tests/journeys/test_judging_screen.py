@@ -41,7 +41,7 @@ def judging(organiser, browser):
         names = "".join(f"{number}\t{title}\n" for number, title in enumerate(topics, 1))
         organiser.do(f"{track}topics/", files={"file": ("topics.tsv", names)})
         lines = [
-            json.dumps({"id": name, "html" if text == WEB_PAGE else "text": text})
+            json.dumps({"id": name, "html" if text.startswith(WEB_PAGE) else "text": text})
             for name, text in texts.items()
             if text
         ]
@@ -226,3 +226,33 @@ def test_adaptive_judging_brings_one_document_after_another(judging):
     given = [grade_by_its_text(screen.page) for _ in range(4)]
     expect(screen.page.locator("#all-done")).to_be_visible()
     assert screen.stored() == given
+
+
+def test_an_adjudicator_reads_a_web_page_safely_and_overrules_nobody_unawares(judging, organiser):
+    screen = judging({"a": WEB_PAGE + '"><p id=outside>Quoted</p>', "b": "Plain."})
+    page, requests = screen.page, []
+    for _ in range(2):
+        in_view(page)
+        page.keyboard.press("2")
+    screen.stored()
+    panel = {"files": {"file": ("panel.txt", "1 0 a 0\n1 0 b 0\n")}, "data": {"assessor": "panel"}}
+    organiser.do(f"{screen.track}judgments/imports/", **panel)
+    organiser.do(f"{screen.track}adjudicators/", "PUT", json={"assessors": ["Reader"]})
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(page.url.split("judge/")[0] + "adjudicate/")
+    frame = page.frame_locator("iframe")
+    expect(frame.locator("h1")).to_have_text("Birches")
+    expect(frame.locator("body")).to_contain_text("Quoted")
+    assert "Quoted" not in page.inner_text("main")
+    assert "allow-scripts" not in page.get_attribute("iframe", "sandbox")
+    frame.locator("a").click()
+
+    organiser.do(f"{screen.track}adjudications/", json={"topic": "1", "document": "a", "grade": 0})
+    for outcome in ("meanwhile been adjudicated as grade 0", "Saved: a has grade 3"):
+        page.wait_for_timeout(400)
+        frame.locator("h1").click()
+        page.keyboard.press("3")
+        expect(page.locator("body")).to_contain_text(outcome)
+    settled = organiser.rows(f"{screen.track}disagreements/?among=adjudicated")
+    assert [(row["document"], row["adjudicated"]) for row in settled] == [("a", 3)]
+    assert not [address for address in requests if "planted" in address]

@@ -79,6 +79,40 @@ def test_only_a_disagreement_is_adjudicated_and_only_on_the_scale(cast):
     assert adjudicate(cast.organiser, "ash", 1, topic="9").status_code == 400
 
 
+def test_nobody_overrules_an_adjudication_unawares(cast):
+    two_assessors(cast)
+    third = assessor(cast, "third")
+    api(cast.organiser).put(f"{TRACK}/adjudicators/", {"assessors": ["third"]})
+
+    def answer(user, grade, **seen):
+        body = {"topic": "7", "document": "ash", "grade": grade, **seen}
+        return api(user).post(f"{TRACK}/adjudications/", body).status_code
+
+    assert answer(third, 0, replaces=None) == 201
+    assert {answer(cast.organiser, grade, **seen) for grade in (3, None) for seen in ({}, {"replaces": 2})} == {409}
+    assert answer(third, 1, replaces=None) == 409
+    assert [answer(third, 1), answer(cast.organiser, 3, replaces=1), answer(third, 2)] == [201, 201, 409]
+    assert get(third, "disagreements/", among="adjudicated")["results"][0]["adjudicated"] == 3
+
+
+def test_an_adjudicator_sees_no_grade_of_a_document_that_waits_for_their_own(cast):
+    two_assessors(cast)
+    third = assessor(cast, "third", "7")
+    api(cast.organiser).put(f"{TRACK}/adjudicators/", {"assessors": ["third"]})
+    adjudicate(cast.organiser, "birch", 1)
+    assert disputed(third) == disputed(third, among="adjudicated") == []
+    judge(third, "7", "ash", 1)
+    assert [row["grades"] for row in get(third, "disagreements/")["results"]] == [[1, 2, 3]]
+
+
+def test_every_count_of_unjudged_documents_takes_in_imports_and_leaves_out_models(cast):
+    pooled(cast)
+    imported(cast, "7 0 ash 1\n7 0 lime 1\n", assessor="panel")
+    imported(cast, "7 0 fir 1\n", assessor="labeller", model=True)
+    for path in ("pools/topics/", "progress/topics/"):
+        assert [row["unjudged"] for row in get(cast.organiser, path)["results"]] == [3, 3]
+
+
 def test_qrels_of_a_model_alone_hold_no_adjudication(cast):
     two_assessors(cast)
     adjudicate(cast.organiser, "ash", 0)

@@ -1,6 +1,7 @@
 """Settling assessors' disagreements."""
 
 from collections.abc import Collection
+from typing import Literal
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -15,19 +16,29 @@ from tracks.queries.votes import picked_assessors
 from tracks.refusals import Conflict, Refused
 
 
-def adjudicate(who: Standing, *, topic: str, document: str, grade: int | None) -> Adjudication:
-    """Give a disputed pair the grade that stands, whatever the merge rule. None takes an adjudication back."""
+def adjudicate(
+    who: Standing, *, topic: str, document: str, grade: int | None, replaces: int | Literal["own"] | None = "own"
+) -> Adjudication:
+    """Give a disputed pair the grade that stands, whatever the merge rule. None takes an adjudication back.
+
+    `replaces` is the adjudicated grade that the user saw, so that nobody overrules a decision unawares.
+    """
     require_adjudicator(who)
     found = who.track.topics.filter(name=topic, dropped=False).first()
     if found is None:
         raise Refused(_("The track has no topic %(topic)s.") % {"topic": topic[:100]}, "topic")
-    if dispute_over(who.track, found, document) is None:
+    if dispute_over(who, found, document) is None:
         raise Conflict(_("The assessors do not disagree on this document, so there is nothing to adjudicate."))
     with transaction.atomic():
         # The lock also makes the order of the ids that of the commits, so the last adjudication is the latest.
         track = lock_track(who.track)
         if grade is not None and grade not in track.grade_values:
             raise Refused(_("The grade must be on the track's scale."), "grade")
+        last = found.adjudications.filter(document=document).order_by("pk").last()
+        own = replaces == "own" and last and last.created_by_id == who.user.pk
+        if last and last.grade not in (None, grade, replaces) and not own:
+            message = _("Not saved: this document has meanwhile been adjudicated as grade %(grade)s. Look at it again.")
+            raise Conflict(message % {"grade": last.grade}, "replaces")
         audit.record(who.user, track, "adjudicate", topic=topic, document=document, grade=grade)
         return Adjudication.objects.create(
             topic=found, document=document, grade=grade, topic_revision=found.revision, created_by=who.user

@@ -27,6 +27,7 @@ class PlaceForm(forms.Form):
 
 class GradeForm(forms.Form):
     grade = forms.IntegerField(required=False)
+    replaces = forms.IntegerField(required=False)
 
 
 @login_required
@@ -43,7 +44,7 @@ def adjudicate_page(request: HttpRequest, who: Standing) -> HttpResponse:
 
     if request.method == "POST" and "grade" in request.POST and (form := GradeForm(request.POST)).is_valid():
         with refusals_as_messages(request):
-            grade = adjudicate(who, topic=topic.name, document=document, grade=form.cleaned_data["grade"]).grade
+            grade = adjudicate(who, topic=topic.name, document=document, **form.cleaned_data).grade
             if grade is not None and among != Among.ADJUDICATED:
                 messages.success(
                     request, _("Saved: %(document)s has grade %(grade)s.") % {"document": document, "grade": grade}
@@ -51,7 +52,7 @@ def adjudicate_page(request: HttpRequest, who: Standing) -> HttpResponse:
                 return _go_on(request, who, among, topic, document)
         return redirect(request.get_full_path())
 
-    dispute = dispute_over(track, topic, document)
+    dispute = dispute_over(who, topic, document)
     if dispute is None:
         messages.info(request, _("The assessors do not disagree on this document, so there is nothing to adjudicate."))
         return _go_on(request, who, among, None, "")
@@ -65,7 +66,7 @@ def adjudicate_page(request: HttpRequest, who: Standing) -> HttpResponse:
 
 
 def _go_on(request: HttpRequest, who: Standing, among: str, topic: Topic | None, document: str) -> HttpResponse:
-    if pair := next_dispute(who.track, among, topic, document):
+    if pair := next_dispute(who, among, topic, document):
         query = {"topic": pair[0], "document": pair[1], "among": among}
         return redirect(reverse("adjudicate", args=[who.track.slug], query=query))
     if request.method == "POST":

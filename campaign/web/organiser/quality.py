@@ -76,7 +76,7 @@ def disagreements_page(request: HttpRequest, who: Standing) -> HttpResponse:
             messages.success(request, _("The adjudicators are saved."))
             return redirect(request.path)
     among = Among(asked) if (asked := request.GET.get("among", "")) in Among.values else Among.OPEN
-    found = disputes(track, among)
+    found = disputes(who, among)
     if topic := request.GET.get("topic", ""):
         found = found.filter(topic=topic)
     page, names = paged(request, FrameRows(found)), dict(track.assessors.values_list("pk", "name"))

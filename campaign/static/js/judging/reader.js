@@ -1,18 +1,12 @@
 // The middle pane: one document, as plain text or as a sanitised web page in a sandbox.
 
+import { openFrame } from "./frame.js";
 import { $, element, fill, say, storage } from "./page.js";
 import { highlight } from "./words.js";
 
 const frame = $("page");
-if (frame.contentDocument?.URL !== "about:srcdoc" || frame.contentDocument.readyState !== "complete") {
-  await new Promise((resolve) => frame.addEventListener("load", resolve, { once: true }));
-}
-const page = frame.contentDocument;
+const { page, fitFrame } = await openFrame(frame);
 let marks = [], here = -1;
-
-const fitFrame = () => (frame.style.height = `${page.body.offsetHeight + 24}px`);
-new ResizeObserver(fitFrame).observe(page.body);
-window.addEventListener("resize", fitFrame);
 
 export const keyboardTargets = [document, page];
 export const selectedWords = () => `${document.getSelection()} ${page.getSelection() ?? ""}`.trim();
