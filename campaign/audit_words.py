@@ -8,7 +8,7 @@ from django.utils import formats, timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from tracks.models import Entry, Invitation, Publication, Run, Track
+from tracks.models import Entry, Invitation, PoolExtension, Publication, Run, Track
 
 DEEDS = {
     # Accounts
@@ -149,6 +149,7 @@ CHOICES = {
     "state": dict(Entry.State.choices + Run.State.choices),
     "role": dict(Invitation.Purpose.choices),
     "audience": dict(Publication.Audience.choices),
+    "method": dict(PoolExtension.Method.choices),
 }
 MOMENT = re.compile(r"2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
 
