@@ -62,3 +62,4 @@ def test_the_demo_works_from_a_wheel_outside_the_checkout(tmp_path):
         assets = re.findall(r'(?:href|src)="(/static/[^"]+)"', page)
         assert any(asset.endswith("runpool.css") for asset in assets)
         assert {visitor.get(asset).status_code for asset in assets} == {200}
+        assert "Даты и правила" in visitor.get("/tracks/docstrings/", headers={"Accept-Language": "ru"}).text
