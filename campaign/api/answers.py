@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.http import Http404
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import inline_serializer
 from rest_framework import exceptions, serializers, status
 from rest_framework.pagination import PageNumberPagination
@@ -48,6 +49,15 @@ def received(request: Request, shape: type[serializers.Serializer], *, partial: 
     serializer = shape(data=request.data, partial=partial)
     serializer.is_valid(raise_exception=True)
     return dict(serializer.validated_data)
+
+
+def received_exactly(request: Request, shape: type[serializers.Serializer]) -> dict[str, Any]:
+    """For a step that cannot be undone, where a mistyped field would silently give way to its default."""
+    body, known = received(request, shape), shape().fields
+    if unknown := set(request.data) - set(known):
+        message = _("This request has no field “%(name)s”. Its fields are: %(fields)s.")
+        raise Refused(message % {"name": ascii(min(unknown)[:60])[1:-1], "fields": ", ".join(known)})
+    return body
 
 
 def asked(request: Request, shape: type[serializers.Serializer]) -> dict[str, Any]:

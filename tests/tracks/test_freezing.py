@@ -222,3 +222,17 @@ def test_a_mistaken_freeze_is_told_its_field(cast, body, field):
 def test_a_file_sent_under_the_wrong_name_freezes_nothing(judged):
     response = api(judged.organiser).post(f"{TRACK}/qrels/", {"qrels": upload(QRELS)}, format="multipart")
     assert (response.status_code, list(response.json()["fields"])) == (400, ["file"])
+
+
+@pytest.mark.parametrize("choices", [{}, {"assessors": []}])
+def test_freezing_with_no_assessor_says_that_there_is_nothing_to_freeze(cast, choices):
+    assert "no judgments to freeze" in freeze(cast, **choices).json()["detail"]
+
+
+def test_a_mistyped_field_builds_assigns_and_freezes_nothing(judged):
+    jobs = Job.objects.count()
+    mistyped = {"pools/": "previw", "assignments/": "topic", "qrels/": "treshold"}
+    for path, field in mistyped.items():
+        response = api(judged.organiser).post(f"{TRACK}/{path}", {field: 1})
+        assert response.status_code == 400 and field in response.json()["detail"]
+    assert Job.objects.count() == jobs

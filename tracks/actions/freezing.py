@@ -18,7 +18,7 @@ from tracks.actions.qrels import DEFAULT_NAME, check_name, finish_with_qrels, re
 from tracks.models import Job, Judgment, JudgmentImport, PoolItem, Track
 from tracks.models.jobs import OPEN_STATES
 from tracks.queries.freezing import DECISIONS, DOUBTS, Choices, Plan, plan_freeze
-from tracks.queries.votes import picked_assessors
+from tracks.queries.votes import picked_assessors, picked_threshold
 from tracks.refusals import Conflict, Refused
 
 CHECKED_AT_ONCE = 200_000
@@ -99,11 +99,11 @@ def freeze(
     rule = track.merge_rule if rule is None else rule
     picked = picked_assessors(track, assessors)
     decisions = {doubt: decision for doubt, decision in decisions.items() if decision}
-    _check_rule(track, rule, threshold)
+    _check_rule(rule, threshold)
     _check_decisions(track, decisions, drop, keep)
     choices = Choices(
         rule=rule,
-        threshold=track.relevant_from if threshold is None else threshold,
+        threshold=picked_threshold(track, threshold),
         assessors=[assessor.pk for assessor in picked],
         assessors_per_pair=track.assessors_per_pair
         if assessors is None
@@ -158,13 +158,11 @@ def _require_settled(track: Track, choices: Choices) -> None:
             raise Conflict(message % {"file": each.file_name, "assessor": each.assessor})
 
 
-def _check_rule(track: Track, rule: str, threshold: int | None) -> None:
+def _check_rule(rule: str, threshold: int | None) -> None:
     if rule and rule not in RULES:
         raise Refused(_("The rule must be one of: %(rules)s.") % {"rules": ", ".join(RULES)}, "rule")
     if threshold is not None and rule not in BINARY_RULES:
         raise Refused(_("Only the rules AND and OR take a threshold. The others keep the track's scale."), "threshold")
-    if threshold is not None and threshold not in track.grade_values:
-        raise Refused(_("The threshold must be a grade of the track's scale."), "threshold")
 
 
 def _check_decisions(track: Track, decisions: dict[str, str], drop: Sequence[str], keep: Sequence[str]) -> None:

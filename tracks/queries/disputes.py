@@ -10,7 +10,7 @@ from evaluation.merging import PAIR, disagreements
 from evaluation.pooling.tops import without
 from tracks.access.standing import Standing
 from tracks.models import Topic
-from tracks.queries.judgments import frame_of
+from tracks.queries.judgments import pairs_of
 from tracks.queries.votes import adjudications, judgments_by, picked_assessors
 
 
@@ -29,8 +29,7 @@ def disputes(who: Standing, among: str = Among.OPEN, topic: Topic | None = None)
     track = who.track
     judgments = judgments_by(track, picked_assessors(track), topic).sort("grade", "assessor")
     if who.assessor and not who.organises:
-        waiting = who.assessor.waiting.values_list("topic__name", "document")
-        judgments = without(judgments, frame_of(waiting, topic=pl.String, document=pl.String))
+        judgments = without(judgments, pairs_of(who.assessor.waiting.all()))
     settled = adjudications(track, topic).select(*PAIR, adjudicated="grade")
     if among == Among.ADJUDICATED:
         # The assessors may have come to agree since, and the adjudicator's grade still stands.

@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from evaluation.merging import BINARY_RULES, PAIR, disagreements, merge
 from evaluation.pooling import sampled_qrels
 from evaluation.qrels import UNJUDGED
-from tracks.models import AdaptivePlan, Assessor, Track, WaitingItem
-from tracks.queries.judgments import frame_of
+from tracks.models import Assessor, Track, WaitingItem
+from tracks.queries.judgments import growing_topics, pairs_of
 from tracks.queries.pools import CERTAIN, pool_frame, pooled_pairs
 from tracks.queries.votes import votes_of
 
@@ -108,11 +108,9 @@ def _unfinished(track: Track, votes: pl.DataFrame, choices: Choices) -> set[str]
     "Cannot be judged" counts as a judgment, and an adjudication finishes a pair.
     """
     enough = votes.group_by(PAIR).len().filter(pl.col("len") >= choices.assessors_per_pair)
-    listed = WaitingItem.objects.filter(topic__track=track, assessor__in=choices.assessors)
-    waiting = frame_of(listed.values_list("topic__name", "document"), topic=pl.String, document=pl.String)
+    waiting = pairs_of(WaitingItem.objects.filter(topic__track=track, assessor__in=choices.assessors))
     left = pl.concat([pooled_pairs(track).join(enough, on=PAIR, how="anti"), waiting])
-    growing = AdaptivePlan.objects.filter(topic__track=track).values_list("topic__name", flat=True)
-    return {*left.join(votes.filter("adjudicated"), on=PAIR, how="anti")["topic"].unique(), *growing}
+    return {*left.join(votes.filter("adjudicated"), on=PAIR, how="anti")["topic"].unique(), *growing_topics(track)}
 
 
 def _reworded(votes: pl.DataFrame, revisions: dict[str, int]) -> set[str]:

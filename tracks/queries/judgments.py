@@ -1,9 +1,11 @@
 """What has been judged, and how much is left."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
+from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import Avg, Count, Exists, IntegerField, OuterRef, QuerySet, Subquery, Value
 
@@ -19,11 +21,15 @@ def frame_of(rows: QuerySet, **columns: type[pl.DataType]) -> pl.DataFrame:
     """A `values_list` of plain numbers and strings, fetched in batches and with no model instance made."""
     schema = pl.Schema(columns)
     frames = [schema.to_frame()]
-    with connection.cursor() as cursor:
+    with suppress(EmptyResultSet), connection.cursor() as cursor:
         cursor.execute(*rows.query.sql_with_params())
         while batch := cursor.fetchmany(100_000):
             frames.append(pl.DataFrame(batch, schema, orient="row"))
     return pl.concat(frames, rechunk=True)
+
+
+def pairs_of(items: QuerySet[PoolItem] | QuerySet[WaitingItem]) -> pl.DataFrame:
+    return frame_of(items.values_list("topic__name", "document"), topic=pl.String, document=pl.String)
 
 
 def current_judgments(track: Track, topic: Topic | None = None) -> pl.DataFrame:
@@ -98,6 +104,11 @@ def progress_by_topic(track: Track) -> pl.DataFrame:
 def documents_to_come(track: Track) -> dict[int, int]:
     """What adaptive judging will still add, by the topic's id."""
     return dict(AdaptivePlan.objects.filter(topic__track=track).values_list("topic", "to_come"))
+
+
+def growing_topics(track: Track) -> set[str]:
+    """The names of those to which adaptive judging will still add."""
+    return set(AdaptivePlan.objects.filter(topic__track=track).values_list("topic__name", flat=True))
 
 
 def seconds_per_document(judgments: QuerySet[Judgment]) -> float:

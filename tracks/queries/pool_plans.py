@@ -13,7 +13,8 @@ from evaluation.merging import PAIR
 from evaluation.pooling.sampling import lot
 from evaluation.runs import Run as RankedRun
 from tracks.kinds import KINDS
-from tracks.models import AdaptivePlan, PoolExtension, Run, Track
+from tracks.models import PoolExtension, Run, Track
+from tracks.queries.judgments import growing_topics
 from tracks.queries.pools import pooled_pairs, pooled_topics, runs_that_fed, sampled_topics, unsampled_strata
 from tracks.queries.runs import load_run
 from tracks.refusals import Conflict, Refused
@@ -91,11 +92,9 @@ def refuse_bias(track: Track, plan: PoolPlan, topics: Collection[str]) -> None:
                 "Add to it by depth, or sample it again."
             )
             raise Conflict(message % {"topic": min(clash)}, "method")
-    elif plan.method == Method.STRATIFIED:
-        growing = AdaptivePlan.objects.filter(topic__track=track).values_list("topic__name", flat=True)
-        if clash := set(growing).intersection(topics):
-            message = _("Topic %(topic)s is being judged adaptively, which would bias a sample. Stop drawing first.")
-            raise Conflict(message % {"topic": min(clash)}, "method")
+    elif plan.method == Method.STRATIFIED and (clash := growing_topics(track).intersection(topics)):
+        message = _("Topic %(topic)s is being judged adaptively, which would bias a sample. Stop drawing first.")
+        raise Conflict(message % {"topic": min(clash)}, "method")
 
 
 def chosen_topics(track: Track, plan: PoolPlan) -> dict[str, int]:

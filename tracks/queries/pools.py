@@ -10,7 +10,7 @@ from evaluation.merging import PAIR
 from evaluation.tables import spreadsheet_csv
 from tracks import files
 from tracks.models import PoolExtension, PoolItem, Run, Topic, Track
-from tracks.queries.judgments import frame_of
+from tracks.queries.judgments import pairs_of
 
 Method = PoolExtension.Method
 CERTAIN = 0
@@ -35,7 +35,7 @@ def pooled_topics(track: Track) -> QuerySet[Topic]:
 
 def pooled_pairs(track: Track) -> pl.DataFrame:
     """`topic` and `document` of every pair that is to be judged here."""
-    return _pairs(PoolItem.objects.filter(topic__track=track))
+    return pairs_of(PoolItem.objects.filter(topic__track=track))
 
 
 def runs_that_fed(track: Track) -> QuerySet[Run]:
@@ -51,7 +51,7 @@ def pool_frame(track: Track, topic: str | None = None) -> pl.DataFrame:
     every, stratified = _steps(track, topic), pl.col("stratum").is_not_null()
     if every["stratum"].count():
         items = PoolItem.objects.filter(topic__track=track)
-        pool = _in_strata(every, _pairs(items if topic is None else items.filter(topic__name=topic)))
+        pool = _in_strata(every, pairs_of(items if topic is None else items.filter(topic__name=topic)))
     else:
         pool = every.select(*PAIR, "stratum", sampled=True).unique(PAIR)
     # A deep stratum holds a pair for nearly every team, so it is credited only where nothing else brought the pair.
@@ -120,11 +120,7 @@ def _steps(track: Track, topic: str | None = None) -> pl.DataFrame:
 def _step(extension: PoolExtension, topic: str | None) -> pl.DataFrame:
     pairs = files.read_frame(extension.pairs).with_columns(step=pl.lit(extension.pk, pl.Int64))
     pairs = pairs if topic is None else pairs.filter(topic=topic)
-    return pairs.join(_pairs(extension.items.all()), on=PAIR) if extension.method == Method.ADAPTIVE else pairs
-
-
-def _pairs(items: QuerySet[PoolItem]) -> pl.DataFrame:
-    return frame_of(items.values_list("topic__name", "document"), topic=pl.String, document=pl.String)
+    return pairs.join(pairs_of(extension.items.all()), on=PAIR) if extension.method == Method.ADAPTIVE else pairs
 
 
 def pool_csv(track: Track) -> Iterator[str]:

@@ -6,14 +6,12 @@ from functools import cached_property
 from typing import Any
 
 import polars as pl
-from django.utils.translation import gettext as _
 
 from evaluation.agreement import Agreement, agreement, agreement_by_topic
 from evaluation.merging import PAIR, disagreements
 from tracks.models import Assessor, Track
 from tracks.queries.judgments import LONGEST_SECONDS, Progress, progress_by_assessor, progress_by_topic
-from tracks.queries.votes import adjudications, judgments_by, picked_assessors
-from tracks.refusals import Refused
+from tracks.queries.votes import adjudications, judgments_by, picked_assessors, picked_threshold
 
 Row = dict[str, Any]
 
@@ -82,12 +80,10 @@ class Panel:
     @classmethod
     def of(cls, track: Track, names: Collection[str] | None = None, threshold: int | None = None) -> "Panel":
         """By default everyone but the models, at the track's threshold."""
-        if threshold is not None and threshold not in track.grade_values:
-            raise Refused(_("The threshold must be a grade of the track's scale."), "threshold")
         assessors = picked_assessors(track, names)
         graded = judgments_by(track, assessors).drop_nulls("grade")
         shared = graded.filter(pl.len().over(PAIR) > 1)
-        return cls(track, assessors, track.relevant_from if threshold is None else threshold, shared)
+        return cls(track, assessors, picked_threshold(track, threshold), shared)
 
     @cached_property
     def agreement(self) -> Agreement:

@@ -21,6 +21,13 @@ def picked_assessors(track: Track, names: Collection[str] | None = None) -> list
     return [assessor for assessor in everyone if assessor.name in names]
 
 
+def picked_threshold(track: Track, threshold: int | None) -> int:
+    """The lowest grade that counts as relevant: by default, the track's."""
+    if threshold is not None and threshold not in track.grade_values:
+        raise Refused(_("The threshold must be a grade of the track's scale."), "threshold")
+    return track.relevant_from if threshold is None else threshold
+
+
 def judgments_by(track: Track, assessors: Collection[Assessor], topic: Topic | None = None) -> pl.DataFrame:
     """Their current judgments of the topics that are not dropped, or of one of those."""
     dropped = list(track.topics.filter(dropped=True).values_list("name", flat=True))
