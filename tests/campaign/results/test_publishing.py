@@ -100,3 +100,16 @@ def test_only_an_organiser_publishes(cast):
         assert api(user).patch(f"{API}publications/1/", {"release_runs": True}).status_code == status
         assert api(user).post(f"{API}publications/1/archive/").status_code == status
         assert api(user).get(f"{API}scores/").status_code == status
+
+
+def test_an_organiser_is_warned_that_a_release_closes_an_open_track(cast):
+    score_two_teams(cast)
+    publish(cast, "organisers")
+
+    def warned():
+        addresses = "/tracks/trees/manage/publish/", "/tracks/trees/manage/publish/1/"
+        return [b"still open for runs" in content(pages(cast.organiser).get(address)) for address in addresses]
+
+    assert warned() == [True, True]
+    switch(cast, audience="teams")
+    assert warned() == [False, False]
