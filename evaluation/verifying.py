@@ -7,10 +7,11 @@ import csv
 import hashlib
 import io
 import json
+import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, cast
@@ -25,7 +26,8 @@ from evaluation.grouped import Grouped
 from evaluation.problems import InputError, Problem, gettext_noop
 from evaluation.qrels import Qrels
 from evaluation.runs import Run
-from evaluation.scoring import REVISION, Scorer
+from evaluation.score_files import trec_eval_layout
+from evaluation.scoring import REVISION, Scorer, Scores
 
 FORMAT = 1
 MANIFEST = "manifest.sha256"
@@ -36,6 +38,7 @@ LARGEST_TEXT = 1 << 28
 _LITTER = (".DS_Store", "Thumbs.db")
 
 NOT_AN_ARCHIVE = gettext_noop("This is not a publication's archive: it must be a zip file or a folder with %(name)s.")
+CUT_SHORT = gettext_noop("The zip file is cut short or damaged. Download it again.")
 TOO_NEW = gettext_noop("The archive has format %(format)s, which needs a later release of Runpool.")
 MISSING = gettext_noop("The file is missing.")
 UNLISTED = gettext_noop("The file is not in the manifest.")
@@ -49,12 +52,12 @@ OTHER_SCORER = gettext_noop(
     "These scores came from revision %(theirs)s of the scorer, and this is revision %(ours)s. "
     "The changelog says which measures that affects."
 )
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, RuntimeError)
-_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, csv.Error, pl.exceptions.PolarsError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, NotImplementedError, RuntimeError)
+_MALFORMED = (LookupError, OverflowError, TypeError, ValueError, AttributeError, csv.Error, pl.exceptions.PolarsError)
 
 
-def scores_file(qrels: str, run: str) -> str:
-    return f"scores/{qrels}/{run}.tsv"
+def scores_file(qrels: str, run: str, ending: str = "tsv") -> str:
+    return f"scores/{qrels}/{run}.{ending}"
 
 
 def table_file(qrels: str, ending: str) -> str:
@@ -77,15 +80,20 @@ def verify(path: Path) -> Verification:
     """An archive as downloaded, or unpacked into a folder."""
     with _opened(path) as members:
         verifier = _Verifier(members)
-        verifier.check_files()
+        if CONTENTS not in {*verifier.check_files(), *members}:  # Other things have a manifest of that name too.
+            raise _refusal(path)
         with verifier.reading(CONTENTS):
             verifier.check_scores(json.loads(verifier.text(CONTENTS)))
         return verifier.found
 
 
+def _refusal(path: Path) -> InputError:
+    return InputError(Problem("not-an-archive", NOT_AN_ARCHIVE, {"name": f"{MANIFEST}, {CONTENTS}"}, file=str(path)))
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[Mapping[str, Path | zipfile.Path]]:
-    refusal = InputError(Problem("not-an-archive", NOT_AN_ARCHIVE, {"name": MANIFEST}, file=str(path)))
+    refusal = _refusal(path)
 
     def below_manifest(members: Mapping[str, Path | zipfile.Path]) -> Mapping[str, Path | zipfile.Path]:
         manifests = sorted((name for name in members if name.rpartition("/")[2] == MANIFEST), key=len)
@@ -102,6 +110,9 @@ def _opened(path: Path) -> Iterator[Mapping[str, Path | zipfile.Path]]:
     try:
         packed = zipfile.ZipFile(path)
     except (*_DAMAGE, ValueError) as error:
+        with suppress(OSError), path.open("rb") as file:
+            if file.read(4) == b"PK\x03\x04":
+                refusal = InputError(Problem("cut-short", CUT_SHORT, file=str(path)))
         raise refusal from error
     with packed:
         names = [name for name in packed.namelist() if not name.endswith("/")]
@@ -137,7 +148,8 @@ class _Verifier:
         with self.open(name) as file:
             return file.read(LARGEST_TEXT).decode("utf-8-sig")
 
-    def check_files(self) -> None:
+    def check_files(self) -> list[str]:
+        """The names that the manifest lists."""
         listed: dict[str, str] = {}
         with self.reading(MANIFEST):
             listed = {name: digest for digest, name in (line.split("  ") for line in self.text(MANIFEST).splitlines())}
@@ -149,11 +161,14 @@ class _Verifier:
             if name.rpartition("/")[2] not in _LITTER:
                 self.fault(name, *(("unlisted", UNLISTED) if listed else ("unreadable", UNREADABLE)))
         self.found.files = len(listed)
+        return list(listed)
 
     def check_scores(self, contents: Mapping[str, Any]) -> None:
         if contents["format"] > FORMAT:
             raise InputError(Problem("too-new", TOO_NEW, {"format": contents["format"]}))
         found, runs, tables = self.found, contents["runs"], contents["qrels"]
+        if not (runs and tables and all(table["labels"] for table in tables)):
+            raise ValueError("With nothing to check, nothing is verified.")
         found.title, found.runs = str(contents["citation"]), len(runs)
         found.withheld = [name for name in ("qrels", "runs") if not all(each["file"] for each in contents[name])]
         scorers = {} if found.withheld else dict(self._scorers(tables))
@@ -163,9 +178,9 @@ class _Verifier:
             if scorers:
                 with self.reading(run["file"]):
                     ranking = self._run(run["file"], contents["ranked"])
-            for name in means:
-                with self.reading(scores_file(name, run["id"])):
-                    means[name][run["id"]] = self._check_run(name, run, ranking, scorers.get(name))
+            for table in tables:
+                with self.reading(scores_file(name := table["name"], run["id"])):
+                    means[name][run["id"]] = self._check_run(table, run, ranking, scorers.get(name))
         for table in tables:
             self._check_tables(table, runs, means[table["name"]])
 
@@ -191,15 +206,22 @@ class _Verifier:
             return Run.from_batches(read_trec_run(Source(cast(Any, file), name, "utf-8"), ranked=ranked), ranked=ranked)
 
     def _check_run(
-        self, qrels: str, run: Mapping[str, Any], ranking: Run | None, scorer: Scorer | None
+        self, table: Mapping[str, Any], run: Mapping[str, Any], ranking: Run | None, scorer: Scorer | None
     ) -> Mapping[str, float]:
         """The run's means: recomputed where they can be, and otherwise as its own file gives them."""
-        name = scores_file(qrels, run["id"])
+        name = scores_file(table["name"], run["id"])
         published = pl.read_csv(self.text(name).encode(), separator="\t", infer_schema=False)
         published = published.with_columns(pl.exclude("topic").cast(pl.Float64))
-        if ranking is None or scorer is None:
-            return published.row(-1, named=True)
-        scores = scorer.score(ranking)
+        faults, means = len(self.found.problems), published.row(-1, named=True)
+        if ranking is not None and scorer is not None:
+            means = dict(self._recompute(name, run, published, scorer.score(ranking)))
+        if len(self.found.problems) == faults:
+            self._check_rounded(table, run, published)
+        return means
+
+    def _recompute(
+        self, name: str, run: Mapping[str, Any], published: pl.DataFrame, scores: Scores
+    ) -> Mapping[str, float]:
         topics = [*scores.by_topic["topic"], "all"]
         if published["topic"].to_list() != topics or set(published.columns) != {"topic", *scores.means}:
             self.fault(name, "other-rows", OTHER_ROWS)
@@ -209,6 +231,23 @@ class _Verifier:
         self.found.recomputed += found.size
         self._compare(name, published[measures].to_numpy(), found, [(run["name"], each) for each in topics], measures)
         return scores.means
+
+    def _check_rounded(self, table: Mapping[str, Any], run: Mapping[str, Any], published: pl.DataFrame) -> None:
+        """The copy in trec_eval's layout, against the scores at full precision. Its names for measures may change."""
+        summary = published.row(-1, named=True)
+        means = {measure: summary[measure] for measure in [*table["labels"], *table["settings"]["measures"]]}
+        expected = "".join(trec_eval_layout(run["name"], means, published[:-1])).splitlines()
+        with self.reading(name := scores_file(table["name"], run["id"], "txt")):
+            lines = self.text(name).splitlines()
+            if len(lines) != len(expected):
+                self.fault(name, "other-rows", OTHER_ROWS)
+                return
+            for line, ours in zip(lines, expected, strict=True):
+                if line != ours and line.split("\t")[1:] != ours.split("\t")[1:]:
+                    measure, topic, found = ours.split("\t")
+                    values = {"measure": measure.strip(), "run": run["name"], "topic": topic, "found": found}
+                    self.fault(name, "wrong-score", WRONG_SCORE, **values, published=line.rpartition("\t")[2][:30])
+                    return
 
     def _check_tables(
         self, table: Mapping[str, Any], runs: list[dict[str, Any]], means: Mapping[str, Mapping[str, float]]

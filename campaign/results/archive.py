@@ -19,7 +19,7 @@ from campaign.results.choices import Choice, View
 from campaign.results.exports import export
 from campaign.results.links import SiteLinks
 from campaign.results.pages import body
-from campaign.results.plots import draw
+from campaign.results.plots import draw_as
 from evaluation.score_files import full_precision
 from evaluation.verifying import CONTENTS, FORMAT, MANIFEST, scores_file, table_file
 from tracks import files, jobs
@@ -43,7 +43,8 @@ class StaticLinks:
 
     edition: Edition
     permanent: str
-    plots: dict[str, tuple[View, str, str]] = field(default_factory=dict)
+    plots: dict[tuple[View, str], dict[str, str]] = field(default_factory=dict)
+    """By view and kind: the path of each format."""
     files: dict[str, tuple[View, str]] = field(default_factory=dict)
     is_static = True
 
@@ -67,7 +68,7 @@ class StaticLinks:
         if kind in ("11-point", "cutoffs") and not self.edition.publication.ranked:
             return ""
         name = f"plots/{view.table.qrels}/{'-'.join(filter(None, [run, kind]))}.{format}"
-        self.plots[name] = view, kind, format
+        self.plots.setdefault((view, kind), {})[format] = name
         return name
 
     def file(self, name: str, **query: Any) -> str:
@@ -76,7 +77,7 @@ class StaticLinks:
         path = {
             "table": table_file(qrels, ending),
             "pairs": f"tables/pairs/{qrels}.csv",
-            "scores": f"scores/{qrels}/{run}.txt",
+            "scores": scores_file(qrels, str(run), "txt"),
             "run": f"runs/{run}.txt",
             "qrels": f"qrels/{qrels}.txt",
             "topics": f"topics/{name}",
@@ -87,8 +88,11 @@ class StaticLinks:
         return path
 
     def _view(self, query: dict[str, Any]) -> View:
+        """With the defaults spelt out, so that one plot has one view however it is asked for."""
         runs = (query["run"],) if query.get("run") else ()
-        return View(self.edition, Choice(query.get("qrels", ""), query.get("measure", ""), runs=runs, among=bool(runs)))
+        table = self.edition.table(query.get("qrels", ""))
+        measure = query.get("measure") or table.first_measure
+        return View(self.edition, Choice(table.qrels, measure, runs=runs, among=bool(runs)))
 
 
 @jobs.handler("archive", _("Making the archive"))
@@ -127,9 +131,9 @@ def _members(links: StaticLinks, attempt: jobs.Attempt) -> Iterator[tuple[str, C
     for done, (path, (view, name)) in enumerate(links.files.items()):
         attempt.progress(done / steps)
         yield path, export(view, name).chunks
-    for done, (path, wanted) in enumerate(links.plots.items(), len(links.files)):
+    for done, ((view, kind), paths) in enumerate(links.plots.items(), len(links.files)):
         attempt.progress(done / steps)
-        yield path, [draw(*wanted)]
+        yield from ((paths[format], [drawn]) for format, drawn in draw_as(view, kind, paths).items())
 
 
 def _pages(edition: Edition) -> Iterator[tuple[str, Choice]]:

@@ -92,6 +92,11 @@ def written(value: float, heading: Heading) -> str:
     return f"{value:.0f}" if heading.is_count else f"{value:.4f}"
 
 
+def percent(share: float) -> str:
+    """Only the whole is 100%."""
+    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
 def _cells(row: Row, table: Table, measure: str, judged: str) -> SafeString:
     """Only numbers go in, so nothing needs escaping. The template engine would spend most of a page's time here."""
     cells = []
@@ -105,5 +110,5 @@ def _cells(row: Row, table: Table, measure: str, judged: str) -> SafeString:
             low, high = (f"{end:.{0 if heading.is_count else 3}f}" for end in row.intervals[name])
             cells.append(f'<td class="interval">{low}–{high}</td>')
     if judged:
-        cells.append(f'<td class="number">{row.scores[judged]:.0%}</td>')
+        cells.append(f'<td class="number">{percent(row.scores[judged])}</td>')
     return mark_safe("".join(cells))

@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 
 from campaign.results import citing
 from campaign.results.choices import View
-from campaign.results.grid import ROWS_ON_A_PAGE, grid, paged, written
+from campaign.results.grid import ROWS_ON_A_PAGE, grid, paged, percent, written
 from campaign.results.links import Links, SiteLinks
 from evaluation.measures import parse_measure
 from evaluation.significance import ALPHA
@@ -131,7 +131,7 @@ def _run(sheet: Sheet) -> dict[str, Any]:
     return {
         "run": row.run,
         "summary": [_summary(row, each) for each in table.headings.values()],
-        "judged": f"{row.scores[table.share_judged]:.0%}",
+        "judged": percent(row.scores[table.share_judged]),
         "marked": bool(row.top),
         "others": others,
         "topics": topics,
@@ -226,7 +226,7 @@ def _pairs(sheet: Sheet) -> dict[str, Any]:
     tested = [row for row in view.chosen_rows if row.ranks]
     rows = tested
     if len(tested) > RUNS_IN_THE_MATRIX and not view.choice.runs:
-        best = view.table.chosen(measure, **view.choice.filters | {"best": True})
+        best = view.table.chosen(measure, task=view.choice.task, type=view.choice.type, best=True)
         rows = [row for row in best if row.ranks]
     rows = rows[:RUNS_IN_THE_MATRIX]
     return {
@@ -267,10 +267,10 @@ def _trust(sheet: Sheet) -> dict[str, Any]:
     return {
         "about": about,
         "best": tested[0].run,
-        "first": f"{tested[0].ranks[measure][3]:.0%}",
+        "first": percent(tested[0].ranks[measure][3]),
         "runs": len(tested),
         "as_good": sum(measure in row.top for row in tested) - 1,
-        "judged": [f"{judged[at]:.0%}" for at in (0, len(judged) // 2, -1)],
+        "judged": [percent(judged[at]) for at in (0, len(judged) // 2, -1)],
         "stability": sheet.plot("stability"),
         "correlations": [(table.headings[name].label, *found) for name, found in about["other_measures"].items()]
         + [(_("the qrels “%(name)s”") % {"name": name}, *found) for name, found in about["other_qrels"].items()],

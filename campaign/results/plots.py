@@ -1,6 +1,6 @@
 """A publication's plots, drawn from its stored figures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -20,10 +20,12 @@ MEDIA_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf"}
 NAMED_BY_DEFAULT = 6
 
 
-def draw(view: View, kind: str, format: str) -> bytes:
-    if kind not in KINDS or format not in MEDIA_TYPES:
+def draw_as(view: View, kind: str, formats: Collection[str]) -> dict[str, bytes]:
+    """Laying a plot out is most of the work, and is done once for all the formats."""
+    if kind not in KINDS or not MEDIA_TYPES.keys() >= set(formats):
         raise Hidden
-    return bytes(_plots().render(KINDS[kind](view), format))
+    figure = KINDS[kind](view)
+    return {format: bytes(_plots().render(figure, format)) for format in formats}
 
 
 def cached_plot(view: View, kind: str, format: str) -> bytes:
@@ -32,7 +34,7 @@ def cached_plot(view: View, kind: str, format: str) -> bytes:
 
 @lru_cache(maxsize=128)
 def _cached_plot(view: View, kind: str, format: str, language: str) -> bytes:
-    return draw(view, kind, format)
+    return draw_as(view, kind, [format])[format]
 
 
 def _plots() -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import combinations
 from typing import Any
 
 from django.db import transaction
@@ -40,6 +41,8 @@ def publish(who: Standing, *, qrels: Sequence[str] = (), note: str = "", **switc
     if len(note) > LONGEST_NOTE:
         raise Refused(_("Keep the note within %(most)s characters.") % {"most": LONGEST_NOTE}, "note")
     versions = _chosen_versions(track, qrels)
+    switches = {"anonymous": anonymous_by_default(who), **switches}
+    _keep_aliases_secret([*track.publications.order_by("number"), new := Publication(**switches)], new)
     if reasons := obstacles(track, versions):
         raise Conflict(" ".join(reasons))
     if Job.objects.filter(track=track, kind="publish", state__in=OPEN_STATES).exists():
@@ -49,7 +52,7 @@ def publish(who: Standing, *, qrels: Sequence[str] = (), note: str = "", **switc
         "tables": [(version.pk, asdict(ScoreSettings.of(track, version))) for version in versions],
         "measures": list(dict.fromkeys(track.measures)),
         "note": note,
-        "switches": {"anonymous": anonymous_by_default(who), **switches},
+        "switches": switches,
     }
     return jobs.enqueue("publish", arguments, track=track, user=who.user)
 
@@ -78,10 +81,13 @@ def move_switches(user: User | None, publication: Publication, switches: dict[st
     before = Audience.values.index(publication.audience)
     for name, value in switches.items():
         setattr(publication, name, value)
+    widened = Audience.values.index(publication.audience) > before
+    if widened or switches.keys() & {"anonymous", "taken_down"}:
+        others = publication.track.publications.exclude(pk=publication.pk)
+        _keep_aliases_secret(sorted([*others, publication], key=lambda each: each.number), publication)
     if publication.audience != Audience.ORGANISERS and publication.is_draft:
         publication.released_at = timezone.now()
     _restamp(user, publication)
-    widened = Audience.values.index(publication.audience) > before
     if widened and not publication.taken_down:
         notify(participants_of(publication.track), Notice.RESULTS_RELEASED, track=publication.track.slug)
 
@@ -135,6 +141,20 @@ def _check(switches: dict[str, Any]) -> None:
         raise TypeError(f"A publication has no switch {unknown.pop()}.")
     if switches.get("audience", Audience.ORGANISERS) not in Audience.values:
         raise Refused(_("Choose one of %(audiences)s.") % {"audiences": ", ".join(Audience.values)}, "audience")
+
+
+def _keep_aliases_secret(oldest_first: Sequence[Publication], moved: Publication) -> None:
+    """An earlier version that names the runs is the key to a later anonymous one, for whoever can read both."""
+    reach = {Audience.PARTICIPANTS.value: 1, Audience.PUBLIC.value: 2}
+    shown = [each for each in oldest_first if each.audience in reach and not each.taken_down]
+    for earlier, later in combinations(shown, 2):
+        gives_away = later.anonymous and not earlier.anonymous and reach[earlier.audience] >= reach[later.audience]
+        if gives_away and (moved is earlier or moved is later):
+            template = _(
+                "Version %(number)s would give away the aliases of a later one, since it names the teams to the same "
+                "readers. Make it anonymous too, or keep it taken down."
+            )
+            raise Conflict(template % {"number": earlier.number})
 
 
 def _chosen_versions(track: Track, names: Sequence[str]) -> list[QrelsVersion]:

@@ -77,13 +77,16 @@ def _table(who: Standing, qrels: str, published: Publication | None) -> Table | 
 
 
 def _masked(table: Table, who: Standing, latest: Publication | None) -> Table:
-    """Only a team that has revealed itself is named, and the reader's own. Runs keep no trace of their order."""
-    teams = {str(team.team_id): team for team in latest.teams.all()} if latest else {}
-    own = str(who.team.pk) if who.team else None
+    """Only a team that has revealed itself is named, and the reader's own. Runs keep no trace of their order.
+
+    An alias would not do: whoever knows when a team sent a run, or what it scored, would learn the team's alias.
+    """
+    named = set(latest.teams.filter(revealed=True).values_list("team", flat=True)) if latest else set()
+    if who.team:
+        named.add(who.team.pk)
     rows = {}
     for row in sorted(table.rows.values(), key=lambda row: [row.scores[name] for name in table.headings]):
-        team = teams.get(row.run.team_id)
-        if row.run.team_id != own and not (team and team.revealed):
-            row = replace(row, run=replace(row.run, name=NAMELESS, team=team.alias if team else NAMELESS))
+        if int(row.run.team_id) not in named:
+            row = replace(row, run=replace(row.run, name=NAMELESS, team=NAMELESS))
         rows[row.run.id] = row
     return replace(table, rows=rows)

@@ -2,15 +2,25 @@
 
 import html
 import re
+import subprocess
 
 from campaign.results.exports import FILES
 from tests.cast import api, pages, work
-from tests.publishing import API, EVERYTHING, FIRST, content, ids, publish, score_two_teams, switch, unpacked
+from tests.publishing import API, EVERYTHING, FIRST, content, ids, publish, switch, unpacked
+from tests.services import program
 from tracks.actions.pools import record_past_pool
 from tracks.models import RunFile
 
 LARKS = [b"Larks", b"larkrun", b"Lark secrets"]
 OWLS = [b"Owls", b"owlrun", b"Owl secrets", b"owltag"]
+
+
+def readable(file):
+    """A PDF's text is compressed, and written in the numbers of its glyphs."""
+    if not file.startswith(b"%PDF"):
+        return file
+    text = subprocess.run([program("pdftotext"), "-", "-"], input=file, capture_output=True, check=True).stdout
+    return file + b"In a PDF:".join(text.splitlines(keepends=True))
 
 
 def everything_served(user, aliases, plots=False):
@@ -24,15 +34,18 @@ def everything_served(user, aliases, plots=False):
     waiting += [f"{FIRST}{page}/?{pick}" for page in ("run", "pairs", "trust") for pick in picks]
     waiting += [FIRST, f"{FIRST}files/archive.zip"]
     waiting += ["/tracks/trees/", "/campaigns/forest/", f"{API}results/", f"{API}publications/"]
+    if plots:  # The archive has the PDFs of the plots of all runs.
+        waiting += [f"{FIRST}plots/{kind}.pdf?{picks[1]}" for kind in ("median", "curve")]
+        waiting += [f"{FIRST}plots/wins.pdf?{picks[-1]}"]
     seen = set(waiting)
     while waiting:
         response = client.get(address := waiting.pop())
         assert response.status_code in (200, 404), address
         if response.status_code == 200:
             body = content(response)
-            served += [response.serialize_headers(), body]
+            served += [response.serialize_headers(), readable(body)]
             if "archive.zip" in address:
-                served += [name.encode() + member for name, member in unpacked(body).items()]
+                served += [name.encode() + readable(member) for name, member in unpacked(body).items()]
             elif "html" in response["Content-Type"]:
                 found = re.findall(rf'(?:href|src)="({FIRST}[^"]*)"', body.decode())
                 links = {html.unescape(link) for link in found if not re.search("measure=|sort=|reverse=|pdf", link)}
@@ -45,69 +58,84 @@ def found_in(served, planted):
     return [secret for secret in planted if secret in served]
 
 
-def test_each_team_first_sees_only_its_own_scores(cast):
-    score_two_teams(cast)
-    publish(cast, "teams")
-    api(cast.organiser).post(f"{API}publications/1/archive/")
+def test_each_team_first_sees_only_its_own_scores(scored, blank_plots):
+    publish(scored, "teams")
+    api(scored.organiser).post(f"{API}publications/1/archive/")
     work()
-    lark, owl = ids(cast.organiser).values()
+    lark, owl = ids(scored.organiser).values()
 
-    served = everything_served(cast.member, [lark, owl], plots=True)
+    served = everything_served(scored.member, [lark, owl], plots=True)
     assert found_in(served, LARKS) == LARKS and not found_in(served, [*OWLS, owl.encode(), b"0.0833", b"fir "])
-    topics = api(cast.member).get(f"{API}publications/1/topics/?run={lark}").json()["results"]
+    topics = api(scored.member).get(f"{API}publications/1/topics/?run={lark}").json()["results"]
     assert [topics[1][name] for name in ("best", "median", "worst")] == [0.5, 0.25, 0]
-    for user in (None, cast.outsider):
+    for user in (None, scored.outsider):
         assert not found_in(everything_served(user, [lark, owl]), LARKS + OWLS)
-    assert pages(cast.member).get(f"{FIRST}?as=public").status_code == 404
+    assert pages(scored.member).get(f"{FIRST}?as=public").status_code == 404
 
-    previewed = content(pages(cast.organiser).get(f"{FIRST}?as={lark.partition('-')[0]}"))
+    previewed = content(pages(scored.organiser).get(f"{FIRST}?as={lark.partition('-')[0]}"))
     assert b"larkrun" in previewed and not found_in(previewed, OWLS)
 
-    switch(cast, audience="participants")
-    assert b"owlrun" in content(pages(cast.member).get(FIRST))
-    assert pages(cast.outsider).get(FIRST).status_code == pages().get(FIRST).status_code == 404
+    switch(scored, audience="participants")
+    assert b"owlrun" in content(pages(scored.member).get(FIRST))
+    assert pages(scored.outsider).get(FIRST).status_code == pages().get(FIRST).status_code == 404
 
 
-def test_topics_qrels_and_runs_are_each_released_on_their_own(cast):
-    score_two_teams(cast)
-    publish(cast)
+def test_topics_qrels_and_runs_are_each_released_on_their_own(scored):
+    publish(scored)
     planted = {"release_topics": b"Pale bark", "release_qrels": b"7 0 ash 2", "release_runs": b"Q0 fir"}
     aliases = list(ids().values())
     assert not found_in(everything_served(None, aliases), [*planted.values(), b"cedar"])
     for name, secret in planted.items():
-        switch(cast, **{each: each == name for each in planted})
+        switch(scored, **{each: each == name for each in planted})
         assert found_in(everything_served(None, aliases), [*planted.values(), b"secret-answer"]) == [secret]
 
 
-def test_an_anonymous_publication_names_nobody_until_a_team_reveals_itself(cast):
-    score_two_teams(cast)
-    record_past_pool(cast.who(cast.organiser), list(cast.track.runs.all()), 10)
+def test_an_anonymous_publication_names_nobody_until_a_team_reveals_itself(scored):
+    record_past_pool(scored.who(scored.organiser), list(scored.track.runs.all()), 10)
     work()
-    publish(cast, anonymous=True, **EVERYTHING)
+    publish(scored, anonymous=True, **EVERYTHING)
     lark, owl = aliases = list(ids())
     traces = [*(sha.encode() for sha in RunFile.objects.values_list("sha256", flat=True)), b"file.txt", b" tag\n"]
-    traces += [run.copy.encode() for run in cast.track.runs.all()]
-    traces += [f"{run.received_at:%H:%M:%S.%f}".encode() for run in cast.track.runs.all()]
+    traces += [run.copy.encode() for run in scored.track.runs.all()]
+    traces += [f"{run.received_at:%H:%M:%S.%f}".encode() for run in scored.track.runs.all()]
 
     served = everything_served(None, aliases, plots=True)
     assert not found_in(served, LARKS + OWLS + traces)
-    for expected in (f"7 Q0 ash 1 3.0 {lark}\n", "manifest.sha256", "<svg", "Unique and relevant"):
+    for expected in (f"7 Q0 ash 1 3.0 {lark}\n", "manifest.sha256", "<svg", f"In a PDF:{lark}", "Unique and relevant"):
         assert expected.encode() in served
-    assert not found_in(everything_served(cast.rival, aliases), LARKS)
-    assert f"owlrun = {owl}".encode() in content(pages(cast.rival).get(FIRST))
+    assert not found_in(everything_served(scored.rival, aliases), LARKS)
+    assert f"owlrun = {owl}".encode() in content(pages(scored.rival).get(FIRST))
 
     reveal = f"{API}publications/1/reveal/"
-    assert api(cast.rival).post(reveal, {"team": lark.partition("-")[0]}).status_code == 404
-    assert api(cast.organiser).post(reveal, {"team": lark.partition("-")[0]}).status_code == 403
-    assert api(cast.outsider).post(reveal).status_code == 403
-    pages(cast.member).post(f"{FIRST}reveal/")
+    assert api(scored.rival).post(reveal, {"team": lark.partition("-")[0]}).status_code == 404
+    assert api(scored.organiser).post(reveal, {"team": lark.partition("-")[0]}).status_code == 403
+    assert api(scored.outsider).post(reveal).status_code == 403
+    pages(scored.member).post(f"{FIRST}reveal/")
     assert pages().get(f"{FIRST}files/archive.zip").status_code == 404, "the old archive is out of date"
     work()
     served = everything_served(None, aliases)
+    assert b"In a PDF:larkrun" in served
     assert found_in(served, LARKS) == LARKS and b"manifest.sha256" in served and not found_in(served, OWLS)
 
     # A correction sent as a form says nothing of anonymity, and must not switch it off.
-    api(cast.organiser).post(f"{API}publications/", {"audience": "public"}, format="multipart")
+    api(scored.organiser).post(f"{API}publications/", {"audience": "public"}, format="multipart")
     work()
     assert api().get(f"{API}results/").json()["publication"] == 2
     assert ids() == {"larkrun": lark, owl: owl}
+
+
+def test_an_earlier_version_cannot_give_away_the_aliases_of_a_later_one(scored):
+    organiser = api(scored.organiser)
+    publish(scored)
+    refusal = organiser.post(f"{API}publications/", {"audience": "public", "anonymous": True})
+    assert refusal.status_code == 409 and "Version 1 would give away" in refusal.json()["detail"]
+    publish(scored, "teams", anonymous=True)
+    assert organiser.patch(f"{API}publications/2/", {"audience": "public"}).status_code == 409
+
+    switch(scored, taken_down=True)
+    switch(scored, 2, audience="public")
+    assert organiser.patch(f"{API}publications/1/", {"taken_down": False}).status_code == 409
+    assert pages().get(FIRST).status_code == 404
+    switch(scored, taken_down=False, audience="participants")  # They have the names already, and the public has not.
+    switch(scored, 2, audience="participants")  # Narrowing is never refused.
+    switch(scored, anonymous=True, audience="public")

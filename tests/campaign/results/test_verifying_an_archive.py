@@ -1,76 +1,19 @@
 import csv
 import hashlib
+import json
 import re
 import subprocess
 import sys
 import zipfile
 
-import pytest
-from click.testing import CliRunner
-
-from campaign.cli.main import main
-from campaign.results import archive
-from tests.cast import Cast, api, pages, work
-from tests.publishing import API, EVERYTHING, FIRST, content, ids, publish, score_two_teams, unpacked
+from tests.archives import altered, download, verify
+from tests.cast import pages, work
+from tests.publishing import EVERYTHING, FIRST, ids, publish
 
 
-def verify(path):
-    result = CliRunner().invoke(main, ["verify", str(path)], catch_exceptions=False)
-    return result.exit_code, result.output
-
-
-def download(folder):
-    (folder / "archive.zip").write_bytes(content(pages().get(f"{FIRST}files/archive.zip")))
-    return folder / "archive.zip"
-
-
-def altered(path, name, change, *, manifest_too=False):
-    members = unpacked(path.read_bytes())
-    name, manifest = f"trees-1/{name}", "trees-1/manifest.sha256"
-    before, members[name] = members[name], change(members[name])
-    assert members[name] != before
-    if manifest_too:
-        old, new = (hashlib.sha256(each).hexdigest().encode() for each in (before, members[name]))
-        members[manifest] = members[manifest].replace(old, new)
-    with zipfile.ZipFile(path.with_name("altered.zip"), "w") as packed:
-        for member, data in members.items():
-            packed.writestr(member, data)
-    return path.with_name("altered.zip")
-
-
-def test_dl19_verifies_and_a_changed_run_or_score_is_named(db, real_data, tmp_path, monkeypatch):
-    monkeypatch.setattr(archive, "MOST_RUNS_WITH_PLOTS", 0)
-    cast, data = Cast(measures=["nDCG@10", "AP"], relevant_from=2), real_data / "dl19"
-    topics = {"file": (data / "topics.tsv").open("rb")}
-    with topics["file"]:
-        api(cast.organiser).post(f"{API}topics/", topics, format="multipart")
-    work()
-    for file in sorted((data / "runs").iterdir()):
-        cast.submit(file.read_bytes(), by=cast.organiser, name=file.name.partition(".")[0], team=file.name[:3])
-    cast.add_qrels((data / "qrels.txt").read_bytes())
-    publish(cast, **EVERYTHING)
-    path, (best, run) = download(tmp_path), next(iter(ids().items()))
-
-    status, said = verify(path)
-    assert status == 0, said
-    assert f"all {37 * 44 * 23:,} scores" in said
-
-    def first_document(text):
-        return re.sub(rb"Q0 \d", b"Q0 x", text, count=1)
-
-    status, said = verify(altered(path, f"runs/{run}.txt", first_document))
-    assert status == 1 and f"runs/{run}.txt: The file has changed" in said
-    assert f"of the run {best} for topic" in said, "the scores that it alters are named too"
-
-    changed = altered(path, "tables/main.json", lambda text: text.replace(b"0.764", b"0.774", 1), manifest_too=True)
-    status, said = verify(changed)
-    assert status == 1 and f"tables/main.json: nDCG@10 of the run {best} for topic all is published as 0.774" in said
-
-
-def test_the_pages_of_an_archive_lead_only_to_its_own_files(cast, tmp_path):
-    score_two_teams(cast)
-    cast.add_qrels("7 0 birch 1\n8 0 elm 1\n8 0 oak -1\n", name="other")
-    publish(cast, qrels=["main", "other"], **EVERYTHING)
+def test_the_pages_of_an_archive_lead_only_to_its_own_files(scored, tmp_path, blank_plots):
+    scored.add_qrels("7 0 birch 1\n8 0 elm 1\n8 0 oak -1\n", name="other")
+    publish(scored, qrels=["main", "other"], **EVERYTHING)
     path = download(tmp_path)
     with zipfile.ZipFile(path) as packed:
         packed.extractall(tmp_path / "unpacked")
@@ -105,20 +48,43 @@ def test_the_pages_of_an_archive_lead_only_to_its_own_files(cast, tmp_path):
     assert verify(folder / "index.html")[0] == verify(folder / "style")[0] == 2
 
 
-def test_verify_says_what_was_not_released(cast, tmp_path):
-    score_two_teams(cast)
-    publish(cast, release_qrels=True)
+def test_verify_says_what_was_not_released(scored, tmp_path, blank_plots):
+    publish(scored, release_qrels=True)
     assert pages().get(f"{FIRST}files/archive.zip").status_code == 404
-    pages(cast.organiser).post("/tracks/trees/manage/publish/1/", {"step": "archive"})
+    pages(scored.organiser).post("/tracks/trees/manage/publish/1/", {"step": "archive"})
     work()
     status, said = verify(download(tmp_path))
     assert status == 3 and "did not release the runs." in said and "Verified" not in said
 
 
-@pytest.mark.django_db
-def test_a_classification_track_verifies(tmp_path):
-    cast = Cast(kind="classification", measures=["MicroF1", "MacroF1"])
-    cast.submit("7 ash\n7 birch\n8 oak\n")
-    cast.add_qrels()
-    publish(cast, **EVERYTHING)
-    assert verify(download(tmp_path))[0] == 0
+def test_verify_passes_nothing_broken_or_foreign(scored, tmp_path, blank_plots):
+    publish(scored, **EVERYTHING)
+    path, run = download(tmp_path), ids()["larkrun"]
+
+    def forged(name, change):
+        status, said = verify(altered(path, name, change, manifest_too=True))
+        assert "Verified" not in said
+        return status, said
+
+    def contents(**changes):
+        return forged("publication.json", lambda text: json.dumps(json.loads(text) | changes).encode())
+
+    status, said = forged(f"scores/main/{run}.txt", lambda text: text.replace(b"0.8333", b"0.9333", 1))
+    assert status == 1 and "map of the run larkrun for topic 7 is published as 0.9333, but comes to 0.8333" in said
+    assert forged(f"scores/main/{run}.txt", lambda text: text[:100])[0] == 1
+    assert forged("tables/main.json", lambda text: text.replace(b"0.5", b"9" * 400))[0] == 1
+    for changes in ({"qrels": []}, {"runs": []}, {"runs": [None]}, {"format": "1"}):
+        assert contents(**changes)[0] == 1
+    status, said = contents(format=2)
+    assert status == 2 and "later release" in said
+
+    path.write_bytes(path.read_bytes()[:-100])
+    status, said = verify(path)
+    assert status == 2 and "cut short" in said
+    with zipfile.ZipFile(path, "w") as foreign:
+        foreign.writestr("manifest.sha256", f"{hashlib.sha256(b'').hexdigest()}  empty\n")
+        foreign.writestr("empty", "")
+    (tmp_path / "empty.zip").touch()
+    for other in (path, tmp_path / "empty.zip"):
+        status, said = verify(other)
+        assert status == 2 and "not a publication's archive" in said
