@@ -86,4 +86,4 @@ class Person:
         picture = self.main.get_by_role("img", name=self.words(caption))
         picture.scroll_into_view_if_needed()
         picture.evaluate("picture => picture.decode()")
-        return self.page.request.get(picture.evaluate("picture => picture.src")).text()
+        return picture.evaluate("async picture => (await fetch(picture.src)).text()")
