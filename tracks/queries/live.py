@@ -18,12 +18,14 @@ _FIELDS = ("pk", "name", "team__name", "team", "task__slug", "task__title", "typ
 
 
 def live_table(who: Standing, qrels: str = "") -> Table | None:
-    """The runs that the latest release lacks, on the current qrels, or None where there are no qrels yet.
+    """The runs that the latest release lacks, on the primary qrels, or None where there are no qrels yet.
 
     It holds means only: scores by topic would let a team work out the hidden labels.
     """
     if not may_see_live_table(who):
         raise Hidden
+    if qrels and not (who.organises or who.track.qrels_sets.filter(name=qrels, primary=True).exists()):
+        raise Hidden  # Other qrels may be labels held out for the final ranking.
     latest = latest_release(who)
     table = _table(who, qrels, latest)
     if table and (latest.anonymous if latest else who.track.anonymous):

@@ -112,6 +112,15 @@ def test_a_leaderboard_is_live_for_participants_and_for_visitors_once_opened(sco
     assert runs_on(pages().get("/tracks/trees/results/live/")) == ["owlrun"]
 
 
+def test_a_leaderboard_keeps_its_other_qrels_to_the_organisers(scored):
+    Track.objects.update(leaderboard=True)
+    scored.add_qrels(name="held-out")
+    assert api(scored.organiser).get(f"{API}leaderboard/?qrels=held-out").status_code == 200
+    assert api(scored.rival).get(f"{API}leaderboard/?qrels=main").status_code == 200
+    for address in (f"{API}leaderboard/", f"{API}results/", "/tracks/trees/results/live/"):
+        assert pages(scored.rival).get(f"{address}?qrels=held-out").status_code == 404, address
+
+
 def test_runs_sent_after_a_publication_follow_its_audience_and_its_anonymity(scored):
     publish(scored, anonymous=True)
     scored.submit(by=scored.organiser, name="latecomer", team="Larks")
