@@ -1,7 +1,7 @@
 """`tracks.prepared` uses private parts of Django, so each of its queries is held to what the ORM does."""
 
-import gc
 import inspect
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -38,7 +38,8 @@ def test_every_prepared_query_sends_the_orms_sql_and_gives_its_rows(cast):
     ids |= {"topic": track.topics.get(name="7").pk, "collection": track.collection_id}
     names = {"slug": "trees", "topic": "7", "document": "ash"}
 
-    queries = [one for one in gc.get_objects() if type(one) is prepared and one.build.__module__.startswith("tracks.")]
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith("tracks.")]
+    queries = {one for module in modules for one in vars(module).values() if type(one) is prepared}
     assert len(queries) >= 9
     for query in queries:
         known = {int: ids, str: names | {"name": "ash" if query.build.__name__ == "_newest" else "7"}}
