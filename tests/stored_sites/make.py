@@ -47,7 +47,7 @@ def build(folder):
         api.do("tracks/earlier/documents/", files={"file": ("documents.tsv", texts.encode())})
         _judge_everything(site, night.tokens["assessors"])
         api.do("tracks/earlier/qrels/", json={"name": "judged", "empty": "keep"})
-        api.do("tracks/earlier/publications/", json={"audience": "public", "qrels": "judged", "anonymous": True})
+        api.do("tracks/earlier/publications/", json={"audience": "teams", "qrels": "judged", "anonymous": True})
         api.do("tracks/night/qrels/", files={"file": night.qrels.read_bytes()}, data={"preview": "true"})
         site.await_jobs()
         expected = {"token": night.tokens["organiser"], "answers": answers(api, LISTS, DOWNLOADS)}
