@@ -38,6 +38,14 @@ def change_assessor(who: Standing, assessor: Assessor, *, name: str | None = Non
     audit.record(who.user, who.track, "change_assessor", assessor=assessor.pk, on_duty=assessor.on_duty)
 
 
+def take_off_duty(assessor: Assessor) -> None:
+    """For one whose account or role has ended. Call it in that action's transaction."""
+    lock_track(assessor.track)
+    assessor.on_duty = False
+    assessor.save(update_fields=["on_duty"])
+    end_assignments(assessor.assignments.all())
+
+
 @transaction.atomic
 def own_assessor(who: Standing) -> Assessor:
     """The organiser's own row as an assessor, made if new, under a name that need never be erased."""

@@ -34,8 +34,8 @@ def _erase(user: User, by: User) -> None:
     links.cancel_links(user=user)
     links.cancel_links(created_by=user)
     Invitation.objects.filter(email=user.email).update(email="", mailed_digest="")
-    for assessor in user.assessing.all():
-        assessor.on_duty = False
+    for assessor in user.assessing.order_by("track"):
+        assessors.take_off_duty(assessor)
         assessors.rename(assessor, f"erased-{keys.new_secret()[:8]}")
 
     user.email = f"{keys.new_secret()}@erased.invalid"

@@ -3,8 +3,8 @@
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from tracks.access.standing import CampaignStanding
-from tracks.actions import audit, links
+from tracks.access.standing import CampaignStanding, organised_tracks
+from tracks.actions import assessors, audit, links
 from tracks.models import Campaign, Organiser
 from tracks.refusals import Conflict, Hidden
 
@@ -19,6 +19,9 @@ def remove_organiser(who: CampaignStanding, role: Organiser) -> None:
     role.delete()
     # They may have kept a copy of a link that would let them back in.
     links.cancel_links(campaign=who.campaign, created_by=role.user)
+    by_that_role = role.user.assessing.filter(organiser=True, track__campaign=who.campaign)
+    for assessor in by_that_role.exclude(track__in=organised_tracks(role.user)).order_by("track"):
+        assessors.take_off_duty(assessor)
     audit.record(who.user, role.track or who.campaign, "remove_organiser", account=role.user_id)
 
 
