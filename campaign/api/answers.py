@@ -51,9 +51,9 @@ def received(request: Request, shape: type[serializers.Serializer], *, partial: 
     return dict(serializer.validated_data)
 
 
-def received_exactly(request: Request, shape: type[serializers.Serializer]) -> dict[str, Any]:
+def received_exactly(request: Request, shape: type[serializers.Serializer], *, partial: bool = False) -> dict[str, Any]:
     """For a step that cannot be undone, where a mistyped field would silently give way to its default."""
-    body, known = received(request, shape), shape().fields
+    body, known = received(request, shape, partial=partial), shape().fields
     if unknown := set(request.data) - set(known):
         message = _("This request has no field “%(name)s”. Its fields are: %(fields)s.")
         raise Refused(message % {"name": ascii(min(unknown)[:60])[1:-1], "fields": ", ".join(known)})

@@ -20,6 +20,14 @@ def test_a_visitor_sees_no_score_until_the_results_are_published(scored):
     assert rows[0]["scores"] == {"AP": pytest.approx(2 / 3, abs=1e-15), "P@2": 0.5}
 
 
+def test_a_mistyped_switch_does_not_publish_the_teams_names(scored):
+    organiser, body = api(scored.organiser), {"audience": "public", "anonymised": True}
+    assert organiser.post(f"{API}publications/", body).status_code == 400
+    publish(scored, "organisers")
+    assert "anonymised" in organiser.patch(f"{API}publications/1/", body).json()["detail"]
+    assert api().get(f"{API}results/").status_code == 404
+
+
 def test_the_organiser_publishes_from_the_page(scored):
     organiser = pages(scored.organiser)
     assert b"0.6667" in content(organiser.get("/tracks/trees/manage/publish/"))
