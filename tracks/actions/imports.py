@@ -247,7 +247,6 @@ def _drop_upload(record: Import, **outcome: bool) -> None:
 
 
 @jobs.chore
-@jobs.chore
 @transaction.atomic
 def _expire_uploads() -> None:
     old = Import.objects.filter(created_at__lt=timezone.now() - UPLOADS_WAIT).exclude(upload="")

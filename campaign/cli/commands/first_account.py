@@ -10,11 +10,9 @@ from campaign.cli.site import Refusal, data_option, opened_site
 def command(data: Path | None) -> None:
     """On the server: print the link that makes the operator's account. It works once."""
     with opened_site(data):
-        from django.conf import settings
-        from django.urls import reverse
-
+        from campaign.links import link_address
         from tracks.actions.links import issue_first_account_link
 
         if not (secret := issue_first_account_link()):
             raise Refusal("The site has an operator already.")
-        click.echo(settings.SITE_URL + reverse("link", args=[secret]))
+        click.echo(link_address(secret))

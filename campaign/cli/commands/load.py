@@ -41,5 +41,5 @@ def command(file: Path, organiser: str | None, update: bool, data: Path | None) 
             click.echo("The track is only partly loaded. Put right what follows, then load it with --update.", err=True)
             raise
         click.echo(f"/tracks/{who.track.slug}/")
-        if not user.password:
+        if not user.has_usable_password():
             click.echo(f"To get a password for the pages: runpool reset {user.email}", err=True)

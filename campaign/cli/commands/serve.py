@@ -30,10 +30,8 @@ def command(data: Path | None, port: int, worker: bool, demo: bool) -> None:
     os.environ.setdefault("RUNPOOL_URL", address)
 
     with opened_site(data):
-        from django.conf import settings
-        from django.urls import reverse
-
         from campaign import embedded, web_server
+        from campaign.links import link_address
         from campaign.production import safety
         from tracks.actions.links import issue_first_account_link
         from tracks.jobs.sweeper import start_sweeping
@@ -47,8 +45,7 @@ def command(data: Path | None, port: int, worker: bool, demo: bool) -> None:
         if demo:
             _open_demo(data, build=demo_to_build)
         elif secret := issue_first_account_link():
-            link = settings.SITE_URL + reverse("link", args=[secret])
-            click.echo(f"Make the organiser's account with this link. It works once:\n  {link}")
+            click.echo(f"Make the organiser's account with this link. It works once:\n  {link_address(secret)}")
         click.echo(f"Runpool is running at {address}/ with its data in {data}. Ctrl-C stops it.")
         server.run()
     lock.release()
