@@ -15,4 +15,4 @@ def _patterns_in(package: ModuleType) -> list[URLPattern | URLResolver]:
 
 
 handler500 = "campaign.web.failures.server_error"
-urlpatterns = [*_patterns_in(web), path("api/v1/", include((_patterns_in(api), "api")))]
+urlpatterns = [path("api/v1/", include((_patterns_in(api), "api"))), *_patterns_in(web)]

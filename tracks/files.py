@@ -66,9 +66,9 @@ def upload_source(key: str, name: str, encoding: str = "") -> Iterator[Source]:
         yield _StoredSource(path, name, encoding or None, Limits(**settings.FILE_LIMITS))
 
 
-def keep_upload(key: str) -> str:
-    with default_storage.open(upload_name(key)) as file:
-        return keep(file)
+def keep_upload(key: str, sha256: str) -> str:
+    site_storage().duplicate(upload_name(key), kept_name(sha256))
+    return sha256
 
 
 def discard_upload(key: str) -> None:

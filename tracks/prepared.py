@@ -1,19 +1,20 @@
-"""Queries that nearly every request makes, compiled once.
+"""Queries that nearly every request or job makes, compiled once.
 
 Turning a queryset into SQL takes several times as long as an indexed lookup takes to run. This leans on parts of
 Django's compiler that are not public, which is why Django is held to one minor version.
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection
-from django.db.models import Expression, Field, Model, QuerySet
-from django.db.models.query import ModelIterable, get_related_populators
+from django.db.models import Expression, Field, QuerySet
+from django.db.models.query import FlatValuesListIterable, ModelIterable, ValuesListIterable, get_related_populators
 from django.db.transaction import TransactionManagementError
 
-Row = TypeVar("Row", bound=Model)
+Row = TypeVar("Row")
 
 
 class _Argument(Expression):
@@ -26,14 +27,15 @@ class _Argument(Expression):
 
 
 class prepared(Generic[Row]):
-    """Decorates a function that returns a queryset of whole models. Calling it then returns a list of them.
+    """Decorates a function that returns a queryset. Calling it then returns a list of that queryset's rows.
 
     The function runs once, with stand-ins for its arguments, so it can only hand them to `filter`, and must not read
-    the clock. They must be ids or strings, which go to the database as they are. `select_related` works; annotations,
-    prefetches and `values` are refused. Threads share what is compiled, and each runs it on its own connection.
+    the clock. They must be ids or strings, which go to the database as they are. `select_related` and `values_list`
+    work; annotated models, prefetches and `values` are refused. Threads share what is compiled, and each runs it on
+    its own connection.
     """
 
-    def __init__(self, build: Callable[..., QuerySet[Row]]) -> None:
+    def __init__(self, build: Callable[..., QuerySet[Any, Row]]) -> None:
         self.build = build
         self._run: Callable[..., list[Row]] | None = None
 
@@ -44,32 +46,47 @@ class prepared(Generic[Row]):
     def first(self, *arguments: int | str) -> Row | None:
         return next(iter(self(*arguments)), None)
 
+    def one(self, *arguments: int | str) -> Row:
+        [row] = self(*arguments)
+        return row
+
     def _compile(self) -> Callable[..., list[Row]]:
         count = len(inspect.signature(self.build).parameters)
         queryset: Any = self.build(*map(_Argument, range(count)))
-        query = queryset.query
-        if queryset._iterable_class is not ModelIterable or query.annotations or queryset._prefetch_related_lookups:
-            raise TypeError("A prepared query gives whole models, with no annotation or prefetch.")
-        compiler = query.get_compiler(DEFAULT_DB_ALIAS)
+        compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         sql, parameters = compiler.as_sql()
-        columns = [column for column, *_ in compiler.select]
-        own = [columns[place].target.attname for place in compiler.klass_info["select_fields"]]
-        converters = compiler.get_converters(columns)
-        related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
+        converters = compiler.get_converters([column for column, *_ in compiler.select])
+        shaped = _shaper(queryset, compiler)
 
         def run(*arguments: int | str) -> list[Row]:
             if len(arguments) != count or not all(isinstance(one, int | str) for one in arguments):
                 raise TypeError(f"{self.build.__name__} takes {count} ids or strings.")
-            if query.select_for_update and not connection.in_atomic_block:
+            if queryset.query.select_for_update and not connection.in_atomic_block:
                 raise TransactionManagementError("A lock taken outside a transaction holds nothing.")
             with connection.cursor() as cursor:
                 cursor.execute(sql, [arguments[one.place] if isinstance(one, _Argument) else one for one in parameters])
                 rows = cursor.fetchall()
-            found = []
-            for row in compiler.apply_converters(rows, converters):
-                found.append(queryset.model.from_db(DEFAULT_DB_ALIAS, own, row[: len(own)]))
-                for relation in related:
-                    relation.populate(row, found[-1])
-            return found
+            return list(map(shaped, compiler.apply_converters(rows, converters) if converters else rows))
 
         return run
+
+
+def _shaper(queryset: Any, compiler: Any) -> Callable[[Sequence[Any]], Any]:
+    """What makes one of the queryset's rows out of the database's."""
+    shape = queryset._iterable_class
+    if shape is FlatValuesListIterable:
+        return itemgetter(0)
+    if shape is ValuesListIterable:
+        return lambda row: tuple(row[: compiler.col_count])
+    if shape is not ModelIterable or queryset.query.annotations or queryset._prefetch_related_lookups:
+        raise TypeError("A prepared query gives `values_list`, or models with no annotation or prefetch.")
+    own = [compiler.select[place][0].target.attname for place in compiler.klass_info["select_fields"]]
+    related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
+
+    def model(row: Sequence[Any]) -> Any:
+        instance = queryset.model.from_db(DEFAULT_DB_ALIAS, own, row[: len(own)])
+        for relation in related:
+            relation.populate(row, instance)
+        return instance
+
+    return model

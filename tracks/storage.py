@@ -32,6 +32,12 @@ class SiteStorage(Storage):
         """A local path with the file's bytes, to read until the block ends."""
         raise NotImplementedError
 
+    def duplicate(self, source: str, name: str) -> None:
+        """Store a file under a second name too."""
+        if not self.exists(name):
+            with self.open(source) as file:
+                self.save(name, file)
+
     def listing(self, folder: str) -> dict[str, datetime]:
         """When each file directly in the folder was written, by its name there."""
         raise NotImplementedError
@@ -48,6 +54,15 @@ class DurableStorage(SiteStorage, FileSystemStorage):
         with _reading():
             path.stat()
         yield path
+
+    def duplicate(self, source: str, name: str) -> None:
+        target = Path(self.path(name))
+        try:
+            _make_folder(target.parent)
+            target.hardlink_to(self.path(source))
+            sync_folder(target.parent)
+        except OSError:  # The name is taken, or the folder cannot hold links. Copying reports any other fault.
+            super().duplicate(source, name)
 
     def listing(self, folder: str) -> dict[str, datetime]:
         found = {}

@@ -6,13 +6,14 @@ from rest_framework.request import Request
 
 from tracks import keys
 from tracks.models import Token, User
+from tracks.queries.tokens import live_token
 
 
 class BearerToken(TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[User, Token]:
-        token = Token.objects.select_related("user").filter(digest=keys.digest(key), user__is_active=True).first()
+        token = live_token.first(keys.digest(key))
         if token is None:
             raise AuthenticationFailed(_("This token is wrong or was revoked. Make a new one on your account page."))
         return token.user, token

@@ -11,12 +11,17 @@ from django.test.utils import CaptureQueriesContext
 
 from tests.assessing import TRACK, assessor, judge, pool
 from tests.cast import Cast, api, upload, work
+from tests.publishing import publish
+from tracks import jobs
+from tracks.actions.tokens import create_token
 from tracks.models import Track
 from tracks.prepared import prepared
 
 
 def contents(value):
     """Every field with its type, and every related row that came along."""
+    if type(value) is tuple:
+        return tuple(map(contents, value))
     if not isinstance(value, Model):
         return type(value), value
     fields = {name: contents(held) for name, held in vars(value).items() if name != "_state"}
@@ -25,7 +30,8 @@ def contents(value):
 
 
 def test_every_prepared_query_sends_the_orms_sql_and_gives_its_rows(cast):
-    cast.submit()
+    run = cast.submit(key="once")
+    cast.add_qrels()
     for text in ("ash\tOld.\n", "ash\tNew.\n"):
         api(cast.organiser).post(f"{TRACK}/documents/", {"file": upload(text, "d.tsv")}, format="multipart")
         work()
@@ -36,11 +42,18 @@ def test_every_prepared_query_sends_the_orms_sql_and_gives_its_rows(cast):
     track = Track.objects.get()
     ids = {"track": track.pk, "user": user.pk, "assessor": track.assessors.get().pk, "first_version": 1}
     ids |= {"topic": track.topics.get(name="7").pk, "collection": track.collection_id}
-    names = {"slug": "trees", "topic": "7", "document": "ash"}
+    ids |= {"campaign": track.campaign_id, "organiser": cast.organiser.pk, "member": cast.member.pk}
+    ids |= {"team": run.team_id, "task": run.task_id, "run": run.pk}
+    publish(cast)
+    job = jobs.take_on("score_missing", {}, track=track)
+    child = jobs.enqueue("score_missing", {}, track=track, user=user, parent=job)
+    ids |= {"job": job.pk, "attempt": 1, "parent": job.pk, "waiting_job": child.pk}
+    names = {"slug": "trees", "topic": "7", "document": "ash", "run_name": run.name, "key": run.key}
+    names |= {"digest": create_token(user, name="Mine")[0].digest}
 
-    modules = [module for name, module in list(sys.modules.items()) if name.startswith("tracks.")]
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith(("tracks.", "campaign."))]
     queries = {one for module in modules for one in vars(module).values() if type(one) is prepared}
-    assert len(queries) >= 9
+    assert len(queries) >= 30
     for query in queries:
         known = {int: ids, str: names | {"name": "ash" if query.build.__name__ == "_newest" else "7"}}
         found = [known[one.annotation][one.name] for one in inspect.signature(query.build).parameters.values()]

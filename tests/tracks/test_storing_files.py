@@ -49,7 +49,9 @@ def test_a_run_is_checked_scored_and_given_back_unchanged(storage, cast):
 
 def test_a_file_large_enough_for_several_parts_is_kept_whole(storage):
     content = bytes(range(256)) * 70_000
-    sha256 = files.keep_upload((sent := files.receive(upload(content))).key)
+    sent = files.receive(upload(content))
+    sha256 = files.keep_upload(sent.key, sent.sha256)
+    assert files.keep_upload(sent.key, sent.sha256) == sha256
     files.discard_upload(sent.key)
     assert sha256 == sent.sha256 == hashlib.sha256(content).hexdigest()
     with files.open_kept(sha256) as file, files.kept_path(sha256) as path:

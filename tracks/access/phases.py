@@ -9,6 +9,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from tracks.models import Entry, PoolExtension, Publication, Track
+from tracks.prepared import prepared
 
 
 class Stage(models.TextChoices):
@@ -52,8 +53,13 @@ def _releases() -> QuerySet[Publication]:
     return Publication.objects.exclude(audience=Publication.Audience.ORGANISERS)
 
 
+@prepared
+def _a_release(track: int) -> QuerySet[Publication, int]:
+    return _releases().filter(track=track).order_by().values_list("pk", flat=True)[:1]
+
+
 def results_released(track: Track) -> bool:
-    return bool(track.has_release) if hasattr(track, "has_release") else _releases().filter(track=track).exists()
+    return bool(track.has_release if hasattr(track, "has_release") else _a_release(track.pk))
 
 
 def why_closed(track: Track, entry: Entry | None, now: datetime) -> str:

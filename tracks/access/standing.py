@@ -37,9 +37,7 @@ class CampaignStanding:
 
     @cached_property
     def team(self) -> Team | None:
-        if not self.signed_in:
-            return None
-        return Team.objects.filter(memberships__user=self.user, memberships__campaign=self.campaign).first()
+        return _team.first(self.campaign.pk, self.user.pk) if self.signed_in else None
 
     def require_campaign_organiser(self) -> None:
         if not self.organises_campaign:
@@ -52,13 +50,14 @@ class Standing(CampaignStanding):
 
     @cached_property
     def organises(self) -> bool:
-        roles = Q(track=None) | Q(track=self.track)
-        return self.signed_in and self.user.organising.filter(roles, campaign=self.campaign).exists()
+        return self.signed_in and bool(_organising(self.campaign.pk, self.track.pk, self.user.pk))
 
     @cached_property
     def entry(self) -> Entry | None:
         """The entry of the user's team, in whatever state."""
-        return self.team.entries.filter(track=self.track).first() if self.team else None
+        if entry := self.team and _entry.first(self.track.pk, self.team.pk):
+            entry.track, entry.team = self.track, self.team
+        return entry
 
     @property
     def participates(self) -> bool:
@@ -95,6 +94,22 @@ def visible_campaigns(visitor: Visitor) -> QuerySet[Campaign]:
         visible |= Q(pk__in=Organiser.objects.filter(user=visitor).values("campaign"))
         visible |= Q(pk__in=Membership.objects.filter(user=visitor).values("campaign"))
     return Campaign.objects.filter(visible)
+
+
+@prepared
+def _organising(campaign: int, track: int, organiser: int) -> QuerySet[Organiser, int]:
+    roles = Organiser.objects.filter(Q(track=None) | Q(track=track), campaign=campaign, user=organiser)
+    return roles.values_list("pk", flat=True)
+
+
+@prepared
+def _team(campaign: int, member: int) -> QuerySet[Team]:
+    return Team.objects.filter(memberships__user=member, memberships__campaign=campaign)
+
+
+@prepared
+def _entry(track: int, team: int) -> QuerySet[Entry]:
+    return Entry.objects.filter(track=track, team=team)
 
 
 @prepared

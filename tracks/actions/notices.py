@@ -43,7 +43,7 @@ def mail_link(link: Invitation) -> None:
         jobs.enqueue("send_link", arguments, track=None, queue=Job.Queue.PROMPT)
 
 
-def members_of(team: Team) -> QuerySet[User]:
+def members_of(team: Team | int) -> QuerySet[User]:
     return User.objects.filter(memberships__team=team)
 
 

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from evaluation.problems import shown
 from tracks.models import Run, Task, Track
+from tracks.queries.allowances import tasks_of
 from tracks.refusals import Refused, validate
 
 LONGEST_TEXT = 10_000
@@ -13,7 +14,7 @@ LOWEST_PRIORITY = 1_000_000
 
 
 def chosen_task(track: Track, slug: str) -> Task:
-    tasks = {task.slug: task for task in track.tasks.all()}
+    tasks = {task.slug: task for task in tasks_of(track.pk)}
     if not slug and len(tasks) == 1:
         return tasks.popitem()[1]
     if slug not in tasks:

@@ -1,23 +1,43 @@
 """A run's place among its team's: its name, its share of the allowance, and its priority."""
 
-from django.db.models import F, Max, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
 from tracks.actions import audit
 from tracks.models import Entry, Run, User
 from tracks.models.runs import STANDING_STATES
+from tracks.prepared import prepared
 from tracks.queries.allowances import allowances
 from tracks.refusals import Conflict, Forbidden, Refused
 
 
+def standing(track: int, team: int) -> QuerySet[Run]:
+    return Run.objects.filter(track=track, team=team, state__in=STANDING_STATES)
+
+
+@prepared
+def standing_under(track: int, team: int, run_name: str) -> QuerySet[Run]:
+    return standing(track, team).filter(name=run_name)
+
+
+@prepared
+def _priorities(track: int, team: int, task: int) -> QuerySet[Run, tuple[int, int, str]]:
+    return standing(track, team).filter(task=task).values_list("pk", "priority", "state")
+
+
+@prepared
+def _locked_entry(track: int, team: int) -> QuerySet[Entry]:
+    return Entry.objects.select_for_update(no_key=True).filter(track=track, team=team)
+
+
 def lock_entry(run: Run) -> Entry:
     """Everything here is decided under this lock, so that two requests cannot both take the last place."""
-    return Entry.objects.select_for_update(no_key=True).get(track=run.track_id, team=run.team_id)
+    return _locked_entry.one(run.track_id, run.team_id)
 
 
 def others_standing(run: Run) -> QuerySet[Run]:
-    return Run.objects.filter(track=run.track_id, team=run.team_id, state__in=STANDING_STATES).exclude(pk=run.pk)
+    return standing(run.track_id, run.team_id).exclude(pk=run.pk)
 
 
 def being_replaced(run: Run) -> Run | None:
@@ -28,10 +48,8 @@ def being_replaced(run: Run) -> Run | None:
 
 
 def require_free_name(run: Run) -> None:
-    namesakes = others_standing(run).filter(name=run.name)
-    if run.state != Run.State.ACCEPTED and (predecessor := being_replaced(run)):
-        namesakes = namesakes.exclude(pk=predecessor.pk)
-    if namesakes.exists():
+    predecessor = being_replaced(run) if run.state != Run.State.ACCEPTED else None
+    if any(other not in (run, predecessor) for other in standing_under(run.track_id, run.team_id, run.name)):
         message = _("The team already has a run named “%(name)s”. Choose another name, or replace that run.")
         raise Refused(message % {"name": run.name}, "name")
 
@@ -60,15 +78,18 @@ def require_allowance(run: Run) -> None:
 
 def last_priority(run: Run) -> int:
     """The priority that puts the run after the team's others."""
-    highest: int = others_standing(run).filter(task=run.task_id).aggregate(last=Max("priority", default=0))["last"]
-    return highest + 1
+    return max((priority for priority, _state in _others_priorities(run)), default=0) + 1
 
 
 def make_way(run: Run) -> None:
     """If an accepted run holds this one's priority, move it and those after it down."""
-    others = others_standing(run).filter(task=run.task_id)
-    if others.filter(priority=run.priority, state=Run.State.ACCEPTED).exists():
-        others.filter(priority__gte=run.priority).update(priority=F("priority") + 1)
+    if (run.priority, Run.State.ACCEPTED) in _others_priorities(run):
+        others_standing(run).filter(task=run.task_id, priority__gte=run.priority).update(priority=F("priority") + 1)
+
+
+def _others_priorities(run: Run) -> list[tuple[int, str]]:
+    held = _priorities(run.track_id, run.team_id, run.task_id)
+    return [(priority, state) for pk, priority, state in held if pk != run.pk]
 
 
 def give_up_place(user: User | None, run: Run, *, to: Run | None = None) -> None:

@@ -6,6 +6,7 @@ from itertools import count
 
 from django.core.files import File
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -14,8 +15,8 @@ from tracks.access import phases
 from tracks.access.runs import require_open, require_participant
 from tracks.access.standing import Standing
 from tracks.actions import audit, run_form, run_places
-from tracks.models import Entry, Job, Run, RunFile, Task, Team
-from tracks.models.runs import STANDING_STATES
+from tracks.models import Entry, Job, Run, RunFile, Task, Team, Topic
+from tracks.prepared import prepared
 from tracks.refusals import Conflict, Forbidden, Refused, validate
 
 BASELINE_TEAM = "Baselines"
@@ -145,6 +146,16 @@ def _baseline_team(who: Standing) -> str:
     return next(name for name in names if name.casefold() not in taken)
 
 
+@prepared
+def _under_key(track: int, team: int, key: str) -> QuerySet[Run]:
+    return Run.objects.filter(track=track, team=team, key=key)
+
+
+@prepared
+def _a_topic(track: int) -> QuerySet[Topic, int]:
+    return Topic.objects.filter(track=track).order_by().values_list("pk", flat=True)[:1]
+
+
 def _first_time(run: Run, uploads: Sequence[files.Upload]) -> Run | None:
     """The run that this request has already made: by its key or, if that one still stands, by all that it says."""
     sent = sorted(upload.sha256 for upload in uploads)
@@ -152,19 +163,18 @@ def _first_time(run: Run, uploads: Sequence[files.Upload]) -> Run | None:
     def same_files(earlier: Run) -> bool:
         return sorted(earlier.files.values_list("sha256", flat=True)) == sent
 
-    runs = run.track.runs.filter(team=run.team)
-    if run.key and (first := runs.filter(key=run.key).first()):
+    if run.key and (first := _under_key.first(run.track_id, run.team_id, run.key)):
         if first.name != run.name or not same_files(first):
             raise Conflict(_("This key was used for a different run. Make a new key for each run."), "key")
         return first
-    for first in runs.filter(name=run.name, state__in=STANDING_STATES):
+    for first in run_places.standing_under(run.track_id, run.team_id, run.name):
         if all(getattr(first, field) == getattr(run, field) for field in SAID_OF_A_RUN) and same_files(first):
             return first
     return None
 
 
 def _require_something_to_do(run: Run) -> None:
-    if not run.track.topics.exists():
+    if not _a_topic(run.track_id):
         raise Conflict(_("The track has no topics yet, so a run cannot be checked. An organiser must import them."))
     if run.replaces_id and not run_places.being_replaced(run):
         raise Conflict(_("Only an accepted run can be replaced. Submit this one as a new run."), "replaces")

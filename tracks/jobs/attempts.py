@@ -21,6 +21,7 @@ from tracks.jobs.queue import HANDLERS
 from tracks.jobs.workers import process_name
 from tracks.models import Job, Track
 from tracks.outages import is_outage
+from tracks.prepared import prepared
 from tracks.refusals import Refused
 
 logger = logging.getLogger(__name__)
@@ -59,21 +60,35 @@ class Attempt:
     @contextmanager
     def finishing(self, warnings: Iterable[Problem] = ()) -> Iterator[dict[str, Any]]:
         """The transaction that writes the results and ends the job. What goes in the dict is the job's result."""
-        with self.holding():
+        with transaction.atomic():
+            if not _locked_if_ours(self.job.pk, self.job.attempt):
+                raise Superseded
             yield self.job.result
             self.job.problems = [warning.as_json() for warning in warnings]
             endings.settle(self.job)
         self.finished = True
 
     def _ours(self) -> QuerySet[Job]:
-        return Job.objects.filter(
-            pk=self.job.pk, state=Job.State.RUNNING, attempt=self.job.attempt, lease_until__isnull=False
-        )
+        return _in_attempt(self.job.pk, self.job.attempt)
+
+
+def _in_attempt(job: int, attempt: int) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job, state=Job.State.RUNNING, attempt=attempt, lease_until__isnull=False)
+
+
+@prepared
+def _locked_if_ours(job: int, attempt: int) -> QuerySet[Job, int]:
+    return _in_attempt(job, attempt).select_for_update(no_key=True).values_list("pk", flat=True)
+
+
+@prepared
+def _waiting(waiting_job: int) -> QuerySet[Job]:
+    return Job.objects.select_related("track", "user").filter(pk=waiting_job, state=Job.State.QUEUED)
 
 
 def perform(job_id: int) -> None:
     """Do the job, unless it is taken or over: a message may arrive twice."""
-    job = Job.objects.select_related("track", "user").filter(pk=job_id, state=Job.State.QUEUED).first()
+    job = _waiting.first(job_id)
     if job is not None and _claim(job):
         claimed.send(job)
         carry_out(Attempt(job))

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Count, F, Q
+from django.db.models import Count, F, QuerySet
 from django.db.models.functions import Now
 
 from evaluation.problems import Problem, gettext_noop
 from tracks.jobs.queue import HANDLERS, announce
 from tracks.models import Job
 from tracks.models.jobs import OPEN_STATES
+from tracks.prepared import prepared
 
 BROKE_DOWN = Problem(
     Job.Fault.BROKE_DOWN.value,
@@ -32,14 +33,19 @@ MOST_POSTPONEMENTS = 120
 """Each lasts a lease, so by default a job outlasts an outage of an hour."""
 
 
+@prepared
+def _children(parent: int) -> QuerySet[Job, tuple[str, int]]:
+    return Job.objects.filter(parent=parent).values_list("state").annotate(Count("id"))
+
+
 def settle(job: Job) -> None:
     """End a job whose own work is done, or leave it running without a worker until its children end."""
-    children = job.children.aggregate(all=Count("id"), open=Count("id", filter=Q(state__in=OPEN_STATES)))
-    if children["open"]:
-        job.progress = 1 - children["open"] / children["all"]
+    children = dict(_children(job.pk))
+    if still_open := sum(children.get(state, 0) for state in OPEN_STATES):
+        job.progress = 1 - still_open / sum(children.values())
         job.lease_until = None
         job.save(update_fields=["progress", "lease_until", "result", "problems"])
-    elif children["all"] and (failed := job.children.filter(state=Job.State.FAILED).first()):
+    elif children and (failed := job.children.filter(state=Job.State.FAILED).first()):
         fail(job, map(Problem.from_json, failed.problems))
     else:
         job.progress = 1

@@ -5,7 +5,7 @@ from tracks import files
 from tracks.models import QrelsVersion, Track
 
 
-def current_versions(track: Track) -> QuerySet[QrelsVersion]:
+def current_versions(track: Track | int) -> QuerySet[QrelsVersion]:
     """The version in force of each of the track's qrels, the primary first."""
     versions = QrelsVersion.objects.filter(current_of__track=track).select_related("qrels")
     return versions.order_by("-qrels__primary", "qrels__name")

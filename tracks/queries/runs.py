@@ -1,11 +1,14 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from django.db.models import QuerySet
+
 from evaluation.checking import RunRules
 from evaluation.runs import Run as RankedRun
 from tracks import files
 from tracks.kinds import KINDS
-from tracks.models import Track
+from tracks.models import Topic, Track
+from tracks.prepared import prepared
 
 
 def collection_ids(track: Track) -> str:
@@ -13,9 +16,14 @@ def collection_ids(track: Track) -> str:
     return track.collection.ids if track.collection and track.collection.complete else ""
 
 
+@prepared
+def _topic_names(track: int) -> QuerySet[Topic, str]:
+    return Topic.objects.filter(track=track).values_list("name", flat=True)
+
+
 def run_rules(track: Track, documents: Path | None = None) -> RunRules:
     return RunRules(
-        topics=list(track.topics.values_list("name", flat=True)),
+        topics=_topic_names(track.pk),
         max_depth=track.max_depth,
         missing_topics_fail=track.missing_topics_fail,
         ranked=KINDS[track.kind].ranked,
