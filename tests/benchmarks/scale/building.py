@@ -1,0 +1,51 @@
+"""Building a site stage by stage. A kept site carries on from the last stage that it finished."""
+
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from tests.benchmarks.scale.bench import Row, read_rows
+
+STAGES = (
+    "people",
+    "topics",
+    "documents",
+    "runs trec",
+    "runs romip",
+    "runs board",
+    "pool trec",
+    "judge trec",
+    "freeze trec",
+    "pool romip",
+    "judge romip",
+    "freeze romip",
+    "publish romip",
+    "publish board",
+    "publish trec",
+    "preview trec",
+    "model trec",
+    "correct trec",
+    "archive trec",
+)
+
+
+def build(bench, until=STAGES[-1]):
+    """Say whether the site is whole. The jobs that made it are timed on the way, and their rows stay with the site."""
+    notes = Path(bench.folder) / "benchmark"
+    notes.mkdir(parents=True, exist_ok=True)
+    for stage in STAGES[: STAGES.index(until) + 1]:
+        done, unfinished = notes / f"{stage}.jsonl", notes / "unfinished.jsonl"
+        if not done.exists():
+            unfinished.write_text("")
+            began = time.perf_counter()
+            if replace(bench, rows_file=str(unfinished)).spawn("stages", *stage.split()).wait():
+                bench.record(Row("job", f"Building the site: {stage}", error="The stage failed."))
+                return False
+            print(f"{bench.size}, {bench.database}: {stage} took {time.perf_counter() - began:.0f} s", file=sys.stderr)
+            unfinished.rename(done)
+    return True
+
+
+def job_rows(bench):
+    return [row for stage in STAGES for row in read_rows(Path(bench.folder) / "benchmark" / f"{stage}.jsonl")]
