@@ -118,7 +118,10 @@ def _make_organiser(link: Invitation, user: User) -> None:
 
 
 def _make_member(link: Invitation, user: User) -> None:
-    assert link.team
+    assert link.team and link.created_by
+    # The team may since have been entered in a track that whoever made the link does not organise.
+    if not may_invite_to(CampaignStanding(link.created_by, link.team.campaign), link.team):
+        raise Conflict(_("This place is no longer open. Ask the organisers for a new link."))
     add_member(link.team, user)
     # A track's organiser may invite a team's first member. Their spare links must not outlive that.
     inviters = link.team.memberships.values("user")

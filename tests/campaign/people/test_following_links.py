@@ -129,6 +129,11 @@ def test_a_tracks_organiser_reaches_neither_the_campaign_nor_into_a_team(cast):
     first, spare = (link_in(client.post(f"/api/v1/teams/{team}/invitations/").text) for _ in range(2))
     assert (accept(person("wren"), first), accept(cast.outsider, spare)) == (200, 404)
 
+    team = client.post("/api/v1/tracks/trees/teams/", {"name": "Jays"}).json()["team"]["id"]
+    kept = link_in(client.post(f"/api/v1/teams/{team}/invitations/").text)
+    assert api(cast.organiser).post("/api/v1/tracks/shrubs/teams/", {"name": "Jays"}).status_code == 201
+    assert accept(cast.outsider, kept) == 409
+
 
 def test_an_erased_assessor_and_member_is_named_nowhere_and_their_runs_stay(cast):
     user = with_password("leaver")
