@@ -7,7 +7,7 @@ from typing import Any
 
 import nh3
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils import formats, timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -60,10 +60,6 @@ def problem_list(problems: Iterable[Problem | Mapping[str, Any]]) -> dict[str, A
 @register.simple_tag(takes_context=True)
 def tab(context: template.Context, name: str, slug: str, label: str, exact: bool = False) -> str:
     """A link in a row of tabs. It is the current one on its own page and, unless `exact`, on those below it."""
-    try:
-        address = reverse(name, args=[slug])
-    except NoReverseMatch:
-        return ""
-    here = context["request"].path
+    address, here = reverse(name, args=[slug]), context["request"].path
     current = here == address if exact else here.startswith(address)
     return format_html('<a href="{}"{}>{}</a>', address, mark_safe(' aria-current="page"' if current else ""), label)
