@@ -10,7 +10,7 @@ import click
 from campaign.cli import commands
 from campaign.cli.reporting import report
 from evaluation.importing import import_quickly
-from evaluation.problems import InputError
+from evaluation.problems import InputError, printable
 
 BAD_INPUT = 2
 
@@ -36,6 +36,10 @@ class Commands(click.Group):
         except InputError as error:
             report(error.problems)
             ctx.exit(BAD_INPUT)
+        except OSError as error:
+            if not (error.filename and error.strerror):
+                raise
+            raise click.ClickException(printable(f"{error.filename}: {error.strerror}.")) from error
 
 
 @click.group("runpool", cls=Commands)

@@ -19,16 +19,24 @@ Row = Sequence[int | str | None]
 TOO_MANY_ROWS = gettext_noop("There are more than the limit of %(limit)s results or judgments.")
 
 
-def in_batches(rows: Iterable[Row], columns: Sequence[str], faults: Faults) -> Iterator[Batch]:
-    """Each row is its line and then a text for each of `columns`. The faults go with the last batch."""
-    schema = {"line": pl.UInt32, **dict.fromkeys(columns, pl.String)}
+def as_frames(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    """Each row is its line and then a text for each of `columns`."""
     rows = iter(rows)
+    while part := list(islice(rows, BATCH_ROWS)):
+        yield pl.DataFrame(list(zip(*part, strict=True)), _schema(columns), orient="col")
+
+
+def in_batches(frames: Iterable[pl.DataFrame], columns: Sequence[str], faults: Faults) -> Iterator[Batch]:
+    """The faults that making the frames finds go with the last batch."""
     try:
-        while part := list(islice(rows, BATCH_ROWS)):
-            yield Batch(pl.DataFrame(list(zip(*part, strict=True)), schema, orient="col"), faults.file)
+        yield from (Batch(frame, faults.file) for frame in frames)
     except InputError as error:
         raise faults.refusal(error) from None
-    yield Batch(pl.DataFrame(schema=schema), faults.file, faults.problems)
+    yield Batch(pl.DataFrame(schema=_schema(columns)), faults.file, faults.problems)
+
+
+def _schema(columns: Sequence[str]) -> pl.Schema:
+    return pl.Schema({"line": pl.UInt32, **dict.fromkeys(columns, pl.String)})
 
 
 def with_problems(batches: Iterable[Batch], *problems: Problem) -> Iterator[Batch]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -113,8 +113,11 @@ def _is_list_of_records(value: object) -> bool:
 
 def records(source: Source, head: bytes, faults: Faults) -> Iterator[tuple[int, dict[str, Any]]]:
     """The objects of JSON Lines, of an array, or of a file in which they are spread over many lines."""
-    by_line = TWO_OBJECT_LINES.match(head) or (head.lstrip().startswith(b"{") and b"\n" not in head.strip())
-    return _lines(source, faults) if by_line else _spread(source, faults)
+    return line_records(source.lines(), faults) if is_json_lines(head) else _spread(source, faults)
+
+
+def is_json_lines(head: bytes) -> bool:
+    return bool(TWO_OBJECT_LINES.match(head)) or (head.lstrip().startswith(b"{") and b"\n" not in head.strip())
 
 
 def keyed_records(source: Source, head: bytes, faults: Faults, names: Names) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -122,9 +125,9 @@ def keyed_records(source: Source, head: bytes, faults: Faults, names: Names) -> 
     return records(source, head, faults) if holds_records(source, head, names) else _mapping(source, faults)
 
 
-def _lines(source: Source, faults: Faults) -> Iterator[tuple[int, dict[str, Any]]]:
+def line_records(lines: Iterable[tuple[int, str]], faults: Faults) -> Iterator[tuple[int, dict[str, Any]]]:
     decode = json.JSONDecoder(strict=False).raw_decode
-    for line, text in source.lines():
+    for line, text in lines:
         if not (text := text.strip()):
             continue
         try:

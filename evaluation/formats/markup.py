@@ -4,7 +4,8 @@ It reads no DTD, so it expands no entity that a file defines and fetches nothing
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from html import unescape
 from html.entities import html5
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from evaluation.formats.source import LINE_TOO_LONG, Source
 from evaluation.problems import gettext_noop
 
 PREFIX = r"(?:[A-Za-z0-9_.-]{1,40}+:)?"
+BEFORE_A_NAME = len("</") + 40 + len(":")
+RARE_NAME = len("doclist")
 ATTRIBUTES = r"""(?=[\s/>])((?:[^<>"']++|"[^"<]*+"|'[^'<]*+'|["'])*+)>"""
 TAG = re.compile(rf"<(/?){PREFIX}([^\W\d][\w.-]*+){ATTRIBUTES}")
 ATTRIBUTE = re.compile(r"""(?<![\w.:-])([\w.:-]++)\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
@@ -55,7 +58,8 @@ def elements(source: Source, name: str, faults: Faults, *, must_be_whole: bool =
     text, start, line = "", 0, 1
     for piece in source.texts():
         text, start = text[start:] + piece, 0
-        while tag := boundary.search(text, start):
+        search = _searcher(boundary, name, text)
+        while tag := search(start):
             before = text[start : tag.start()]
             if opened:
                 yield Element(opened[0], name, opened[1], before)
@@ -87,6 +91,24 @@ def elements(source: Source, name: str, faults: Faults, *, must_be_whole: bool =
         if must_be_whole:
             raise source.error("cut-short", CUT_SHORT, last_line, tag=missing[:60])
         faults.warn("cut-short", CUT_SHORT, last_line, tag=missing)
+
+
+def _searcher(boundary: re.Pattern[str], name: str, text: str) -> Callable[[int], re.Match[str] | None]:
+    """As `boundary.search`. Among millions of other tags, a rare name is found far sooner than the pattern fails."""
+    if len(name) < RARE_NAME or not text.isascii():
+        return partial(boundary.search, text)
+    lowered = text.lower()
+
+    def search(start: int) -> re.Match[str] | None:
+        at = start
+        while (at := lowered.find(name.lower(), at + 1)) >= 0:
+            if (opens := text.rfind("<", max(start, at - BEFORE_A_NAME), at)) >= 0 and (
+                tag := boundary.match(text, opens)
+            ):
+                return tag
+        return None
+
+    return search
 
 
 def _root(source: Source, boundary: re.Pattern[str]) -> str:

@@ -2,14 +2,19 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
-from evaluation.formats.batches import Row, in_batches, with_problems
-from evaluation.formats.delimited import Rows
+import polars as pl
+
+from evaluation.formats import tidy
+from evaluation.formats.batches import as_frames, in_batches, with_problems
+from evaluation.formats.delimited import Rows, split_rows
 from evaluation.formats.faults import DAMAGED_ID, SPREADSHEET_DAMAGE, Faults
 from evaluation.formats.fields import QRELS, RUN, Names, find_roles
-from evaluation.formats.source import Source
+from evaluation.formats.source import Source, lines_in
 from evaluation.formats.tables import Table, text_table, workbook_table
 from evaluation.id_rule import NOT_IN_IDS
 from evaluation.problems import InputError, gettext_noop, shown
@@ -47,10 +52,7 @@ def read_pair_table(
         if needs and table.roles.keys().isdisjoint(needs):
             labels = shown(", ".join(table.labels))
             raise source.error("no-column", MISSING_COLUMN, table.header_line, column=needs[0], labels=labels)
-        columns = list(table.roles.values())
-        ids = [table.roles["topic"], table.roles["document"]]
-        rows: Iterator[Row] = ((line, *[cells[at] for at in columns]) for line, cells in _rows(table, ids, faults))
-        yield from in_batches(rows, list(table.roles), faults)
+        yield from in_batches(_frames(source, table, faults), list(table.roles), faults)
     elif head is None or _is_more_than_columns(table, head):
         yield from with_problems(read_columns(_as_plain_text(source, table, faults)), *faults.problems)
     else:
@@ -68,11 +70,82 @@ def _is_more_than_columns(table: Table, head: bytes) -> bool:
     return bool(QUOTED_START.match(head) or _quoted_columns(table)) or _has_damaged_ids(table)
 
 
-def _rows(table: Table, ids: Sequence[int], faults: Faults) -> Rows:
+def _frames(source: Source, table: Table, faults: Faults) -> Iterator[pl.DataFrame]:
+    for part in _parts(source, table, table.roles, [table.roles["topic"], table.roles["document"]], faults):
+        if isinstance(part, pl.DataFrame):
+            yield part
+        else:
+            places = table.roles.values()
+            yield from as_frames(((line, *[cells[at] for at in places]) for line, cells in part), list(table.roles))
+
+
+def _parts(
+    source: Source, table: Table, places: Mapping[str, int], ids: Sequence[int], faults: Faults
+) -> Iterator[pl.DataFrame | Rows]:
+    """The table from top to bottom: a frame of the cells at `places` for a tidy stretch, and rows for any other."""
     for at in ids:
         table.check_id_column(at, faults)
-    quoted = _quoted_columns(table)
     with_commas = [at for at in range(min(table.width, 100)) if at not in ids and _has_decimal_commas(table.column(at))]
+    # How TSV is quoted shows in its first line with a tab, which only a header at the very top makes known.
+    knows_quoting = table.header_line == 1 or (not table.header_line and table.format == "csv")
+    if table.format == "xlsx" or not knows_quoting or table.width > 100:
+        yield _rows(table, ids, with_commas, faults)
+        return
+    chunks = source.numbered_chunks(tidy.PIECE_BYTES)
+    header = []
+    if table.header_line:
+        first, end, rest = next(chunks)[1].partition(b"\n")
+        header, chunks = [(1, first + end)], chain([(2, rest)], chunks)
+
+    def row_by_row(stretch: Iterable[tidy.Chunk]) -> Rows:
+        def read(faults: Faults, width: int) -> Rows:
+            return split_rows(source, lines_in(chain(header, stretch)), table.delimiter, faults, width)
+
+        return _rows(replace(table, read=read), ids, with_commas, faults)
+
+    if any("\n" in label for label in table.labels):
+        yield row_by_row(chunks)
+        return
+    pieces = tidy.tried(chunks, tidy.chunk_size, partial(_tidy_rows, table, places, ids, with_commas))
+    for piece, frame in pieces:
+        if frame is not None:
+            yield frame
+        elif any(b'"' in chunk for _, chunk in piece):  # A quoted cell may go on in the next piece.
+            yield row_by_row(chain(piece, chain.from_iterable(later for later, _ in pieces)))
+        else:
+            yield row_by_row(piece)
+
+
+def _tidy_line(table: Table, used: Collection[int]) -> str:
+    """A pattern for a row that needs no cleaning. A cell that is not `used` may be empty, or hold spaces."""
+    separator = table.delimiter
+
+    def cell(at: int, banned: str) -> str:
+        if at in used or separator == " ":
+            return tidy.visible_but(banned + "#") + tidy.visible_but(banned) + "*"
+        return rf"(?:{tidy.visible_but(banned + '#')}[^{banned}\x00-\x1f]*)?"
+
+    bare = [cell(at, '"' + separator) for at in range(table.width)]
+    if table.format != "csv":
+        return separator.join(bare)
+    return separator.join(f"""(?:{each}|"{cell(at, '"')}")""" for at, each in enumerate(bare))
+
+
+def _tidy_rows(
+    table: Table, places: Mapping[str, int], ids: Sequence[int], with_commas: Sequence[int], chunks: list[tidy.Chunk]
+) -> pl.DataFrame | None:
+    frame = tidy.cells(chunks, _tidy_line(table, places.values()), table.delimiter, places, '"')
+    named = {at: name for name, at in places.items()}
+    if frame is None or tidy.may_be_damaged(frame, *(named[at] for at in ids)):
+        return None
+    if table.labels and (frame[named[ids[0]]] == table.labels[ids[0]]).any():  # Joined files repeat their header.
+        return None
+    with_points = pl.col([named[at] for at in with_commas if at in named]).str.replace_all(",", ".", literal=True)
+    return frame.with_columns(with_points)
+
+
+def _rows(table: Table, ids: Sequence[int], with_commas: Sequence[int], faults: Faults) -> Rows:
+    quoted = _quoted_columns(table)
     for line, cells in table.rows(faults, any_width=table.format == "columns" and not table.roles, comments=True):
         cells = [cell.strip() for cell in cells]
         if cells[0].startswith("#") and (table.format == "columns" or " " in cells[0] or not any(cells[1:])):
@@ -96,14 +169,20 @@ def _as_plain_text(source: Source, table: Table, faults: Faults) -> Source:
             raise source.error("unknown-header", UNKNOWN_HEADER, line, labels=shown(", ".join(cells)))
     text, written = io.BytesIO(), 0
     try:
-        for line, cells in _rows(table, _id_columns(table), faults):
-            cells = cells[: table.width]
-            bad = next((at for at, cell in enumerate(cells) if not cell or NOT_IN_IDS.search(cell)), None)
-            if bad is None:
-                text.write(("\n" * (line - written - 1) + " ".join(cells) + "\n").encode())
-                written = line
-            else:
-                faults.error("bad-cell", BAD_CELL, line, column=bad + 1, cell=cells[bad])
+        for part in _parts(source, table, {str(at): at for at in range(table.width)}, _id_columns(table), faults):
+            if isinstance(part, pl.DataFrame):
+                text.write(b"\n" * (part["line"][0] - written - 1))
+                part.drop("line").write_csv(text, include_header=False, separator=" ", quote_style="never")
+                written = part["line"][-1]
+                continue
+            for line, cells in part:
+                cells = cells[: table.width]
+                bad = next((at for at, cell in enumerate(cells) if not cell or NOT_IN_IDS.search(cell)), None)
+                if bad is None:
+                    text.write(("\n" * (line - written - 1) + " ".join(cells) + "\n").encode())
+                    written = line
+                else:
+                    faults.error("bad-cell", BAD_CELL, line, column=bad + 1, cell=cells[bad])
     except InputError as error:
         raise faults.refusal(error) from None
     if not written:

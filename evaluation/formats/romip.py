@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
-from evaluation.formats import markup
-from evaluation.formats.batches import Row, in_batches, with_problems, within_limit
+from evaluation.formats import markup, tidy
+from evaluation.formats.batches import Row, as_frames, in_batches, with_problems, within_limit
 from evaluation.formats.faults import Faults
 from evaluation.formats.source import Source
+from evaluation.grouped import taken
 from evaluation.problems import Problem, gettext_noop
 from evaluation.rows import Batch
 
+RESULT, JUDGMENT = ("topic", "document", "rank"), ("topic", "document", "grade")
 TOPIC_IDS = ("taskid", "topicid")
 TOPIC_ID = markup.opening(*TOPIC_IDS)
 DOC_ID, RUN, RUN_ID, DOCUMENT = map(markup.opening, ("docid", "run", "runid", "document"))
@@ -38,22 +41,66 @@ def read_romip_run(source: Source, head: bytes) -> Iterator[Batch]:
         raise source.error("unknown-format", NOT_A_RUN)
     faults, tag = Faults(source.name), _run_tag(markup.without_comments(head.decode(errors="replace")))
 
-    def rows() -> Iterator[Row]:
-        for element in markup.elements(source, "doclist", faults, must_be_whole=True):
-            body, attributes = markup.without_comments(element.body), markup.attributes(element.attributes)
-            topics = {attributes[name] for name in TOPIC_IDS if name in attributes}
-            topics |= {markup.decoded(text).strip() for _, text in TOPIC_ID.findall(body)}
-            if len(topics) != 1:
+    def rows(lists: list[markup.Element]) -> Iterator[Row]:
+        for element in lists:
+            body = markup.without_comments(element.body)
+            if len(topics := _topics(element, body)) != 1:
                 faults.error("no-topic", NOT_ONE_TOPIC, element.line, count=len(topics))
                 continue
             topic, rank = topics.pop(), 0
             for rank, (line, found) in enumerate(_numbered(DOC_ID, body, element), 1):
                 yield line, topic, markup.decoded(found[2]).strip(), str(rank)
-            if not rank and re.sub(r"</[^<>]*>", "", TOPIC_ID.sub("", body)).strip():
+            if not rank and not _is_empty(body):
                 faults.error("no-doc-ids", NO_DOC_IDS, element.line)
 
-    for batch in in_batches(rows(), ["topic", "document", "rank"], faults):
+    lists = markup.elements(source, "doclist", faults, must_be_whole=True)
+    pieces = tidy.tried(lists, lambda element: len(element.attributes) + len(element.body) + 20, _tidy_lists)
+    for batch in in_batches(tidy.frames(pieces, rows, RESULT), RESULT, faults):
         yield replace(batch, frame=batch.frame.with_columns(tag=pl.lit(tag))) if tag else batch
+
+
+def _topics(doclist: markup.Element, body: str) -> set[str]:
+    attributes = markup.attributes(doclist.attributes)
+    named = {attributes[name] for name in TOPIC_IDS if name in attributes}
+    return named | {markup.decoded(text).strip() for _, text in TOPIC_ID.findall(body)}
+
+
+def _is_empty(body: str) -> bool:
+    return not re.sub(r"</[^<>]*>", "", TOPIC_ID.sub("", body)).strip()
+
+
+def _tidy_lists(lists: list[markup.Element]) -> pl.DataFrame | None:
+    """The rows, if each list has its topic first and then only plain ids, whose opening tags are all spelt alike."""
+    filled, opening = [], ""
+    for element in lists:
+        first = DOC_ID.search(element.body)
+        start = element.body[: first.start() if first else None]
+        if "<!" in start or len(topics := _topics(element, start)) != 1 or not (first or _is_empty(start)):
+            return None
+        if first:
+            opening = first[0].removesuffix(first[2])
+            line = element.line + element.attributes.count("\n") + start.count("\n")
+            filled.append((line, topics.pop(), element.body[len(start) :]))
+    if not filled or "\n" in opening or len(opening) > 200:
+        return None
+    lines, names, bodies = (pl.Series(column) for column in zip(*filled, strict=True))
+    doc_id = rf"{pl.escape_regex(opening)}(?:{tidy.visible_but('<&')}|&amp;)+</[A-Za-z0-9_.:-]+>[^<]*"
+    if not bodies.str.contains(rf"\A(?:{doc_id})+\z").all():
+        return None
+    parts = bodies.str.strip_prefix(opening).str.split(opening)
+    lengths, parts = parts.list.len().to_numpy().astype(np.intp), parts.explode()
+    places, firsts = np.repeat(np.arange(len(lengths)), lengths), np.repeat(np.cumsum(lengths) - lengths, lengths)
+    breaks = parts.str.count_matches("\n", literal=True).to_numpy()
+    above = np.cumsum(breaks, dtype=np.int64) - breaks
+    documents = parts.str.splitn("<", 2).struct[0]
+    return pl.DataFrame(
+        {
+            "line": (lines.to_numpy()[places] + above - above[firsts]).astype(np.uint32),
+            "topic": taken(names, places),
+            "document": documents.str.replace_all("&amp;", "&", literal=True),
+            "rank": (np.arange(1, len(places) + 1) - firsts).astype(np.int32),
+        }
+    )
 
 
 def read_relevance_table(source: Source, head: bytes) -> Iterator[Batch]:
@@ -69,7 +116,7 @@ def read_relevance_table(source: Source, head: bytes) -> Iterator[Batch]:
                 attributes = markup.attributes(found[1])
                 yield line, topic, attributes.get("id"), attributes.get("relevance")
 
-    batches = list(within_limit(in_batches(rows(), ["topic", "document", "grade"], faults), source))
+    batches = list(within_limit(in_batches(as_frames(rows(), JUDGMENT), JUDGMENT, faults), source))
     word = pl.col("grade").str.to_lowercase().str.replace_all(r"[-_' ]", "")
     words = {used for batch in batches for used in batch.frame.select(word).to_series().unique()}
     grades, note = (GRADED, READ_AS_GRADED) if words & (GRADED.keys() - BINARY.keys()) else (BINARY, READ_AS_BINARY)

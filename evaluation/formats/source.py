@@ -1,9 +1,10 @@
 """A user's file as text: unpacked, decoded and held to limits. Every reader gets its bytes from here."""
 
 import codecs
+import errno
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -121,11 +122,7 @@ class Source:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """The lines with their numbers, without their ends. Long stretches of blank ones are passed over."""
-        return chain.from_iterable(
-            enumerate(chunk.decode().removesuffix("\n").split("\n"), first)
-            for first, chunk in self.numbered_chunks(CHUNK // 8)  # Small enough to stay in the processor's cache.
-            if not chunk.isspace()
-        )
+        return lines_in(self.numbered_chunks(CHUNK // 8))  # Small enough to stay in the processor's cache.
 
     def texts(self) -> Iterator[str]:
         """The text cut anywhere, for XML and JSON, where one line may hold everything."""
@@ -133,7 +130,7 @@ class Source:
         try:
             for block in self._text(CHUNK):
                 yield decoder.decode(block)
-                line += block.count(b"\n")
+                line += count_line_feeds(block)
             decoder.decode(b"", final=True)
         except UnicodeDecodeError as error:
             raise undecodable(self, "UTF-8", error, line) from None
@@ -202,17 +199,34 @@ class Source:
             raise self.error("unreadable", UNREADABLE, reason=error.strerror or "") from None
 
     @contextmanager
-    def parsing(self, damaged: str) -> Iterator[None]:
-        """Blame the file for whatever is raised: the readers of zip, tar and xlsx raise a dozen unrelated classes."""
+    def parsing(self, damaged: str | None) -> Iterator[None]:
+        """Blame the file for whatever is raised: the readers of gzip, zip and xlsx raise a dozen unrelated classes.
+
+        A disk or a network that fails is not the file's fault, and may work at the next attempt. That error goes on.
+        """
         try:
             yield
         except InputError:
             raise
-        except Exception:
+        except Exception as error:
+            # Decompressors raise OSError with no number, and a broken zip file makes its reader seek nowhere.
+            if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL, errno.EOVERFLOW):
+                error.filename = error.filename or self.name
+                raise
+            if damaged is None:
+                raise
             raise self.error("damaged", damaged) from None
 
 
 SourceLike = Source | str | Path
+
+
+def lines_in(chunks: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, str]]:
+    return chain.from_iterable(
+        enumerate(chunk.decode().removesuffix("\n").split("\n"), first)
+        for first, chunk in chunks
+        if not chunk.isspace()
+    )
 
 
 def as_source(source: SourceLike) -> Source:

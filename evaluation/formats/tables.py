@@ -50,6 +50,7 @@ class Table:
     roles: dict[str, int] = field(default_factory=dict)
     """The column of each role; empty where there is no header."""
     header_line: int = 0
+    delimiter: str = ""
 
     def rows(self, faults: Faults, *, any_width: bool = False, comments: bool = False) -> Rows:
         """The rows below the header, none empty, and each with at least `width` cells."""
@@ -100,7 +101,7 @@ def text_table(source: Source, head: bytes, names: Names, is_header: IsHeader, d
             return split_rows(source, source.lines(), delimiter, faults, width)
 
         rows = split_rows(source.limited(line_bytes=len(head) + 1), enumerate(lines, 1), delimiter, Faults(), tabs + 1)
-        return _table(source, FORMATS[delimiter], read, rows, names, is_header)
+        return replace(_table(source, FORMATS[delimiter], read, rows, names, is_header), delimiter=delimiter)
 
     tables = [candidate(delimiter) for delimiter in delimiters if delimiter.encode() in head or delimiter == "\t"]
     if headed := [table for table in tables if table.roles]:

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, cast
 
-from evaluation.problems import InputError, gettext_noop
+from evaluation.problems import gettext_noop
 
 if TYPE_CHECKING:
     from evaluation.formats.source import Source
@@ -30,24 +30,17 @@ def unpacked_blocks(source: "Source", size: int) -> Iterator[bytes]:
         start = stored.read(10)
         stored.seek(0)
         stream = stored
-        damage: tuple[type[Exception], ...] = ()
         if packing := next((name for name, magic in PACKED.items() if re.match(magic, start)), None):
             from xopen import xopen
 
             stream = stack.enter_context(xopen(cast(BinaryIO, _Sips(stored)), "rb", threads=0, format=packing))
-            # Each of xopen's back ends has an error class of its own, and they share no other base.
-            damage = (Exception,)
         else:
             source.check_unpacked(stored_bytes, stored_bytes)
         total, plain_path = 0, not packing and isinstance(source.file, Path)
         suspect: list[bytes] = []
         while True:
-            try:
+            with source.parsing(DAMAGED if packing else None):
                 block = _to_line_end(stream, size, stored_bytes - total) if plain_path else stream.read(size)
-            except InputError:
-                raise
-            except damage:
-                raise source.error("damaged", DAMAGED) from None
             if not block:
                 yield from suspect
                 return
