@@ -1,14 +1,16 @@
 """MaxMean (Losada, Parapar and Barreiro, 2016): judge next from the run that has been right most often."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import numpy as np
-import polars as pl
 
-from evaluation.pooling.tops import LabelledRuns, read_tops
+from evaluation.grouped import Grouped
+from evaluation.pooling.tops import LabelledRuns, Tops
+from evaluation.runs import Run
 
 DEPTH = 100
 
@@ -79,12 +81,34 @@ def adaptive_topics(
     runs: LabelledRuns, depth: int = DEPTH, topics: Collection[str] | None = None
 ) -> dict[str, AdaptiveTopic]:
     """An `AdaptiveTopic` for each topic that some run answers. Only each run's top `depth` documents count."""
-    tops = read_tops(runs, depth, topics)
-    tables = {}
-    for (topic,), rows in tops.frame.partition_by("topic", as_dict=True).items():
-        row, column, position = rows.select(pl.col("run").rank("dense"), "rank", pl.col("document").rank("dense"))
-        rankings = np.full((row.n_unique(), column.n_unique()), -1, dtype=np.int32)
-        rankings[row.to_numpy() - 1, column.to_numpy() - 1] = position.to_numpy() - 1
-        labels = [tops.labels[run] for run in rows["run"].unique().sort()]
-        tables[str(topic)] = AdaptiveTopic(labels, rows["document"].unique().sort().to_list(), rankings)
-    return dict(sorted(tables.items()))
+    labels: list[str] = []
+
+    def by_place() -> Iterator[tuple[int, Run]]:
+        for place, (label, run) in enumerate(runs):
+            labels.append(label)
+            yield place, run
+
+    tops = Tops(by_place(), depth, topics)
+    pairs = Grouped.from_frame(tops.numbered())
+    order = np.argsort(pairs.rows["number"].to_numpy())
+    topic_of = pairs.codes()[order]
+    position_of = order - pairs.starts[topic_of]
+    answers, widths = np.zeros((len(labels), len(pairs.topics)), bool), np.zeros(len(pairs.topics), np.int64)
+    for answered, (numbers, ranks) in zip(answers, map(tops.of, tops.labels), strict=True):
+        answered[topic_of[numbers]] = True
+        np.maximum.at(widths, topic_of[numbers], ranks)
+    # All the tables lie in one array, and each run fills the next row of those of its topics.
+    sizes = answers.sum(axis=0) * widths
+    cells, next_rows = np.full(sizes.sum(), -1, np.int32), np.cumsum(sizes) - sizes
+    for answered, (numbers, ranks) in zip(answers, map(tops.of, tops.labels), strict=True):
+        cells[next_rows[topic_of[numbers]] + ranks - 1] = position_of[numbers]
+        next_rows += answered * widths
+    documents = pairs.rows["document"].to_list()
+    return {
+        topic: AdaptiveTopic(
+            list(compress(labels, answers[:, at])),
+            documents[pairs.starts[at] : pairs.starts[at + 1]],
+            cells[next_rows[at] - sizes[at] : next_rows[at]].reshape(-1, widths[at]),
+        )
+        for at, topic in enumerate(pairs.topics)
+    }

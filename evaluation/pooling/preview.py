@@ -1,13 +1,14 @@
 """How large a depth pool would be, for every choice that an organiser could make."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
 import polars as pl
 
-from evaluation.merging import PAIR
-from evaluation.pooling.tops import LabelledRuns, read_tops, without
+from evaluation.grouped import Array
+from evaluation.pooling.tops import LabelledRuns, Tops
+from evaluation.runs import Run
 
 
 def pool_sizes(
@@ -23,35 +24,29 @@ def pool_sizes(
     Labels are teams, and each team's runs come in order of priority. The pairs in `pooled` are not counted.
     `with_text` is asked once which of a list of documents have text, and adds the column `without_text`.
     """
-    tops = read_tops(runs, max_depth, topics)
     seen: Counter[str] = Counter()
-    priorities = []
-    for team in tops.labels:
-        priorities.append(seen[team])
-        seen[team] += 1
-    most = max(seen.values(), default=0)
 
-    # Each further run of a team can only lift a pair: it leaves the count of its old best rank for that of its new one.
-    frame = without(tops.frame, pooled)
-    same_pair = pl.all_horizontal(pl.col(PAIR) == pl.col(PAIR).shift())
-    lifts = (
-        frame.with_columns(priority=pl.Series(priorities, dtype=pl.Int64).gather(frame["run"]))
-        .group_by(*PAIR, "priority")
-        .agg(pl.min("rank"))
-        .sort(*PAIR, "priority")
-        .with_columns(pl.col("rank").cum_min().over(PAIR))
-        .with_columns(before=pl.when(same_pair).then(pl.col("rank").shift()).otherwise(max_depth + 1))
-    )
+    def by_priority() -> Iterator[tuple[int, Run]]:
+        for team, run in runs:
+            seen[team] += 1
+            yield seen[team], run
 
-    def count(lifts: pl.DataFrame) -> np.ndarray:
-        changes = np.zeros((most, max_depth + 2), dtype=np.int64)
-        for column, change in (("rank", 1), ("before", -1)):
-            np.add.at(changes, (lifts["priority"].to_numpy(), lifts[column].to_numpy()), change)
-        return changes[:, 1:-1].cumsum(axis=0).cumsum(axis=1).ravel()
+    tops = Tops(by_priority(), max_depth, topics)
 
-    runs_per_team, depth = np.indices((most, max_depth)).reshape(2, -1) + 1
-    sizes = {"runs_per_team": runs_per_team, "depth": depth, "size": count(lifts)}
+    def count(pairs: pl.DataFrame) -> Array:
+        # Each further run of a team can only lift a pair from the count of one best rank to that of another.
+        best, counts = np.zeros(len(tops.pairs), np.int64), np.zeros((len(tops.labels), max_depth + 2), np.int64)
+        best[pairs["number"].to_numpy()] = max_depth + 1  # The others stay at 0, which is not counted.
+        for changes, (numbers, ranks) in zip(counts, map(tops.of, tops.labels), strict=True):
+            np.subtract.at(changes, best[numbers], 1)
+            best[numbers] = lifted = np.minimum(best[numbers], ranks)
+            np.add.at(changes, lifted, 1)
+        return counts[:, 1:-1].cumsum(axis=0).cumsum(axis=1).ravel()
+
+    new = tops.numbered(but=pooled)
+    runs_per_team, depth = np.indices((len(tops.labels), max_depth)).reshape(2, -1) + 1
+    sizes = {"runs_per_team": runs_per_team, "depth": depth, "size": count(new)}
     if with_text:
-        readable = pl.Series(list(with_text(lifts["document"].unique().to_list())), dtype=pl.String)
-        sizes["without_text"] = count(lifts.filter(~pl.col("document").is_in(readable.implode())))
+        readable = pl.Series(list(with_text(new["document"].unique().to_list())), dtype=pl.String)
+        sizes["without_text"] = count(new.filter(~pl.col("document").is_in(readable.implode())))
     return pl.DataFrame(sizes)

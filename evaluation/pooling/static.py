@@ -3,10 +3,10 @@
 import math
 from collections.abc import Collection
 
+import numpy as np
 import polars as pl
 
-from evaluation.merging import PAIR
-from evaluation.pooling.tops import LabelledRuns, Tops, read_tops, require_positive, without
+from evaluation.pooling.tops import LabelledRuns, Tops, require_positive
 
 PERSISTENCE = 0.8
 # Weights are whole numbers, so that their sum does not depend on the order of the runs.
@@ -16,7 +16,7 @@ _LAST_WEIGHTED_RANK = math.ceil(math.log(1 / _TOP_WEIGHT, PERSISTENCE))
 
 def depth_pool(runs: LabelledRuns, depth: int, topics: Collection[str] | None = None) -> pl.DataFrame:
     """The union of each run's top `depth` documents."""
-    return read_tops(runs, depth, topics).pool()
+    return Tops(runs, depth, topics).pool()
 
 
 def budget_pool(
@@ -30,14 +30,16 @@ def budget_pool(
     """
     require_positive(budget)
     skipped = 0 if pooled is None or pooled.is_empty() else pooled.group_by("topic").len()["len"].to_numpy().max()
-    tops = read_tops(runs, max(budget + int(skipped), _LAST_WEIGHTED_RANK), topics)
-    candidates = without(tops.frame, pooled)
-    weight = (_TOP_WEIGHT * PERSISTENCE ** (pl.col("rank").cast(pl.Float64) - 1)).cast(pl.Int64)
+    worth = (_TOP_WEIGHT * PERSISTENCE ** pl.Series(range(_LAST_WEIGHTED_RANK), dtype=pl.Float64)).cast(pl.Int64)
+    tops = Tops(runs, max(budget + int(skipped), _LAST_WEIGHTED_RANK), topics, worth.to_numpy())
+    candidates = tops.numbered(but=pooled)
+    numbers = candidates["number"].to_numpy()
     chosen = (
-        candidates.group_by(PAIR)
-        .agg(weight=weight.sum(), best_rank=pl.min("rank"))
-        .sort("weight", "best_rank", "document", descending=[True, False, False])
+        candidates.with_columns(weight=tops.weights[numbers], best_rank=tops.best_ranks()[numbers])
+        .sort("weight", "best_rank", descending=[True, False], maintain_order=True)
         .filter(pl.int_range(pl.len()).over("topic") < budget)
-        .select(*PAIR, reach=pl.max("best_rank").over("topic"))
+        .select("number", reach=pl.max("best_rank").over("topic"))
     )
-    return Tops(candidates.join(chosen, on=PAIR).filter(pl.col("rank") <= pl.col("reach")), tops.labels).pool()
+    reach = np.zeros(len(tops.pairs), np.int64)
+    reach[chosen["number"].to_numpy()] = chosen["reach"].to_numpy()
+    return tops.pool(reach)
