@@ -44,9 +44,11 @@ def program(name, *folders):
 class Service:
     stop_signal = signal.SIGTERM
 
-    def __init__(self):
-        self.port = free_port()
-        self.folder = Path(tempfile.mkdtemp(prefix="runpool-service-"))
+    def __init__(self, folder=None):
+        """A `folder` that is given is kept."""
+        self.port, self.kept = free_port(), bool(folder)
+        self.folder = Path(folder or tempfile.mkdtemp(prefix="runpool-service-"))
+        self.folder.mkdir(parents=True, exist_ok=True)
 
     def __enter__(self):
         self.start()
@@ -54,7 +56,8 @@ class Service:
 
     def __exit__(self, *error):
         self.stop()
-        shutil.rmtree(self.folder)
+        if not self.kept:
+            shutil.rmtree(self.folder)
 
     def stop(self, how=None):
         self.process.send_signal(how or self.stop_signal)
@@ -64,16 +67,17 @@ class Service:
 class Postgres(Service):
     stop_signal = signal.SIGINT
 
-    def __init__(self, durable=False):
+    def __init__(self, durable=False, folder=None):
         self.bin = Path(program("initdb", *sorted(Path("/usr/lib/postgresql").glob("*/bin"))[::-1])).resolve().parent
-        super().__init__()
+        super().__init__(folder)
         self.durable = durable
         # PostgreSQL refuses to run as root.
         self.how = {"user": "nobody" if os.geteuid() == 0 else None, "cwd": self.folder}
         if self.how["user"]:
             shutil.chown(self.folder, "nobody")
         initdb = [self.bin / "initdb", "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-sync"]
-        subprocess.run([*initdb, "--locale=C"], check=True, capture_output=True, **self.how)
+        if not (self.folder / "data").exists():
+            subprocess.run([*initdb, "--locale=C"], check=True, capture_output=True, **self.how)
 
     def start(self):
         options = ["-p", str(self.port), "-h", "127.0.0.1", "-k", "", "-c", f"fsync={self.durable}"]

@@ -49,14 +49,14 @@ class Asker:
 
         with undone():
             with connection.execute_wrapper(note):
-                response = self.client.generic(row.method, row.address, *_encoded(row), headers=headers)
+                response = self.client.generic(row.method, row.address, *encoded(row), headers=headers)
                 text = _text(response)
             error = response.exc_info and response.exc_info[1]
             changed = not error and bool(statements & {"INSERT", "UPDATE", "DELETE"}) and _stored() != self.before
         return Answer(response.status_code, text, response.headers, changed, error)
 
 
-def _encoded(row):
+def encoded(row):
     if row.method == "GET":
         return ()
     if row.address.startswith(API) and not any(isinstance(value, bytes) for value in row.body.values()):

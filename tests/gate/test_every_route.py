@@ -27,16 +27,20 @@ def route_of(row):
     return resolve(row.address.partition("?")[0]).route
 
 
-def test_no_route_is_left_out(world):
-    listed = {(route_of(row), row.method) for row in table(PHASES["open"], world.ids)}
-    missing = []
+def left_out(rows):
+    """What the URL map has and these rows do not. A page does not declare its methods, so any one counts."""
+    listed, missing = {(route_of(row), row.method) for row in rows}, []
     for route, view in routes(get_resolver()):
         if f"/{route}".startswith(API):
             methods = [name.upper() for name in ("get", "post", "put", "patch", "delete") if hasattr(view.cls, name)]
             missing += [f"{method} {route}" for method in methods if (route, method) not in listed]
         elif not listed & {(route, "GET"), (route, "POST")}:
             missing.append(route)
-    assert not missing, "Give these a row in tests/gate/table.py"
+    return missing
+
+
+def test_no_route_is_left_out(world):
+    assert not left_out(table(PHASES["open"], world.ids)), "Give these a row in tests/gate/table.py"
 
 
 def test_a_page_does_nothing_by_a_method_that_the_table_does_not_give_it(world):

@@ -1,7 +1,7 @@
 """What a part of the benchmark is handed, and the rows that it hands back.
 
-A part is a module with `measure(bench)`, which is called in a process of its own for each size and database. One that
-sets `NEEDS_SITE = False` is called once for each size, with no site and no Django.
+A part is a module with `measure(bench)`, which is called in a process of its own for each size and database. One of
+`__main__.OTHER_PARTS` is called once for each size, with no site and no Django.
 """
 
 import json
@@ -30,6 +30,7 @@ class Row:
     cpu_seconds: float | None = None
     first_seconds: float | None = None
     """The first request after a change."""
+    first_cpu_seconds: float | None = None
     first_byte_seconds: float | None = None
     peak_mb: float | None = None
     """The most that the process held."""
@@ -88,10 +89,13 @@ class Bench:
     def record(self, row):
         row.size, row.database = self.size, self.database
         figures = {name: value for name, value in asdict(row).items() if value not in (None, "")}
-        with open(self.rows_file, "a") as file:
+        with Path(self.rows_file).open("a") as file:
             file.write(json.dumps(figures, ensure_ascii=False) + "\n")
         if row.error or (row.seconds or 0) >= 1:
-            print(f"  {row.name}: {row.error or f'{row.seconds:.1f} s'}", file=sys.stderr, flush=True)
+            self.say(f"{row.name}: {row.error or f'{row.seconds:.1f} s'}")
+
+    def say(self, words):
+        print(f"[{self.size} {self.database}".strip() + f"] {words}", file=sys.stderr, flush=True)
 
     def spawn(self, module, function, *arguments):
         """Call `function(bench, *arguments)` of one of this package's modules in a new process, on this site."""

@@ -1,6 +1,5 @@
 """Building a site stage by stage. A kept site carries on from the last stage that it finished."""
 
-import sys
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -27,6 +26,8 @@ STAGES = (
     "model trec",
     "correct trec",
     "archive trec",
+    "chores",
+    "loose_ends",
 )
 
 
@@ -42,7 +43,7 @@ def build(bench, until=STAGES[-1]):
             if replace(bench, rows_file=str(unfinished)).spawn("stages", *stage.split()).wait():
                 bench.record(Row("job", f"Building the site: {stage}", error="The stage failed."))
                 return False
-            print(f"{bench.size}, {bench.database}: {stage} took {time.perf_counter() - began:.0f} s", file=sys.stderr)
+            bench.say(f"Building: {stage} took {time.perf_counter() - began:.0f} s")
             unfinished.rename(done)
     return True
 

@@ -32,9 +32,9 @@ def documents(shape):
     return _written(frame.write_ndjson)
 
 
-def topics(shape):
+def topics(shape, wording=0):
     """JSON Lines. Their ids count from 1."""
-    random = np.random.default_rng([SEED, 2])
+    random = np.random.default_rng([SEED, 2, wording])
     words = {"title": 3, "description": 15, "narrative": 40, "answer": 2}
     fields = {name: _phrases(random, shape.topics, count) for name, count in words.items()}
     return _written(pl.select(id=pl.int_range(1, shape.topics + 1).cast(pl.String), **fields).write_ndjson)

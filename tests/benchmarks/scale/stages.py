@@ -6,18 +6,20 @@ that world's campaign, and its organiser, member and assessor take part in each.
 
 import json
 import os
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
 import polars as pl
 from django.core.files.base import ContentFile
 from django.db import transaction
+from django.test import override_settings
 from django.utils import timezone
 
+from tests import rules
 from tests.benchmarks.scale import inputs
 from tests.benchmarks.scale.working import work
 from tests.gate.world import ROLES, World
-from tests.people import PASSWORD
 from tracks import jobs
 from tracks.access.people import open_link
 from tracks.access.standing import in_campaign, in_track
@@ -27,18 +29,21 @@ from tracks.actions.assignments import assign_topics, balance_topics
 from tracks.actions.campaigns import create_campaign
 from tracks.actions.collections import change_collection, use_collection
 from tracks.actions.documents import import_documents
-from tracks.actions.entries import admit_team
+from tracks.actions.entries import admit_team, register
 from tracks.actions.freezing import freeze as freeze_qrels
 from tracks.actions.invitations import accept_invitation, invite_assessor, invite_to_team
 from tracks.actions.judgment_imports import import_judgments
 from tracks.actions.judgments import Verdict, append_judgments, record_judgment
 from tracks.actions.model_reports import report_on_model
+from tracks.actions.notices import Notice, notify, participants_of
+from tracks.actions.passwords import request_reset
 from tracks.actions.pool_previews import preview_pool
 from tracks.actions.pools import build_pool
 from tracks.actions.publications import change_publication, open_leaderboard
 from tracks.actions.publications import publish as publish_results
 from tracks.actions.qrels_imports import import_qrels
 from tracks.actions.runs import submit_run
+from tracks.actions.scores import rescore
 from tracks.actions.teams import sign_agreement
 from tracks.actions.topics import import_topics
 from tracks.actions.tracks import close_now, create_track
@@ -66,7 +71,6 @@ def people(bench):
     keys = {"ids": vars(world.ids), "sessions": world.sessions, "tokens": world.tokens}
     (Path(bench.folder) / "benchmark" / "world.json").write_text(json.dumps(keys))
     User.objects.filter(email__in=[f"{role}@example.org" for role in ROLES]).update(password=world.outsider.password)
-    assert account("organiser").check_password(PASSWORD)
 
     dates = {"listed": True, "topics_released_at": now - timedelta(days=30), "deadline": now + timedelta(days=300)}
     campaign, tasks = in_campaign(world.organiser, CAMPAIGN), [{"slug": "main", "allowance": 10}]
@@ -78,7 +82,8 @@ def people(bench):
         create_track(campaign, slug=shape.slug, title=shape.slug.upper(), tasks=tasks, **dates, **settings)
     tracks = [standing(shape.slug) for shape in size.tracks]
     for name in ("Larks", "Owls", *(f"Team {number}" for number in range(2, size.teams))):
-        team = [admit_team(who, name=name, affiliation=f"The institute of {name}") for who in tracks][0].team
+        for who in tracks:
+            team = admit_team(who, name=name, affiliation=f"The institute of {name}").team
         if not team.memberships.exists():
             for place in (1, 2):
                 member = _newcomer(f"member-{place}-of-{team.pk}", invite_to_team(campaign, team))
@@ -99,7 +104,7 @@ def topics(bench):
 
 def documents(bench):
     import_documents(standing("trec"), ContentFile(inputs.documents(bench.shapes.trec), "documents.jsonl"))
-    work(bench, "trec")
+    work(bench, "trec", input_size=bench.shapes.documents)
     change_collection(who := standing("trec"), complete=True)
     for slug in ("romip", "board"):
         use_collection(standing(slug), who.track.collection_id)
@@ -116,7 +121,7 @@ def runs(bench, slug):
     hands = min(os.cpu_count(), 4)
     senders = [bench.spawn("stages", "send_share", slug, hand, hands) for hand in range(1, hands)]
     send_share(bench, slug, 0, hands)
-    assert not any([sender.wait() for sender in senders])
+    assert {sender.wait() for sender in senders} <= {0}
     assert standing(slug).track.runs.filter(state="accepted").count() == shape.runs
 
 
@@ -195,6 +200,39 @@ def correct(bench, slug):
 def archive(bench, slug):
     change_publication(standing(slug), 1, release_runs=True)
     work(bench, slug)
+
+
+def chores(bench):
+    """The jobs that a campaign's main line does not start."""
+    rescore(standing("trec"))
+    work(bench, "trec")
+    spare, shape = standing("side-0"), bench.shapes.romip
+    for step, content in (("a copy of romip", inputs.topics(shape)), ("reworded", inputs.topics(shape, wording=1))):
+        import_topics(spare, ContentFile(content, "topics.jsonl"))
+        work(bench, step, input_size=shape.topics)
+    few = inputs.documents(replace(shape, documents=shape.documents // 20))
+    for step, options in (("a twentieth", {}), ("a twentieth, replaced", {"replace": True})):
+        import_documents(standing("side-0"), ContentFile(few, "documents.jsonl"), **options)
+        work(bench, step, input_size=shape.documents)
+    with override_settings(SENDS_MAIL=True, EMAIL_BACKEND="django.core.mail.backends.locmem.EmailBackend"):
+        request_reset("rival@example.org")
+        with transaction.atomic():
+            notify(participants_of(standing("trec").track), Notice.RESULTS_RELEASED, track="trec")
+        work(bench, "to a mailbox in memory")
+
+
+def loose_ends(bench):
+    """What the gate's requests act on: a team and a file that wait, a withdrawn run and a failed job."""
+    for shape in bench.shapes.tracks:
+        who = standing(shape.slug)
+        register(standing(shape.slug, "pending"))
+        import_topics(who, ContentFile(inputs.topics(shape, wording=1), "topics.jsonl"), preview=True)
+        work(bench, f"a preview, {shape.slug}", input_size=shape.topics)
+        run = submit_run(who, [ContentFile(b"7 Q0 LA000000-0001 1 1 spare\n", "spare.txt")], name="spare", team="Larks")
+        work(bench, f"one line, {shape.slug}", input_size=shape.topics)
+        assert rules.act(who.user, {"id": run.pk}, "withdraw").status_code == 200
+        failure = {"state": "failed", "fault": "job_failed", "finished_at": timezone.now(), "last_attempt": 3}
+        who.track.jobs.create(kind="score_missing", queue="bulk", **failure)
 
 
 def _newcomer(role, link):

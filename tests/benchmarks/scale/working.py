@@ -5,11 +5,9 @@ from unittest.mock import patch
 
 from tests.benchmarks.scale.bench import Row
 from tests.benchmarks.scale.meter import counting_queries, metered
+from tests.benchmarks.scale.targets import PATIENCE
 from tracks import jobs
 from tracks.models import Job
-
-PATIENCE = 2
-"""The seconds that a job may take without saying how far it is."""
 
 
 def work(bench, step, **figures):
