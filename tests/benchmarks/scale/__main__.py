@@ -81,10 +81,8 @@ def by_processor(row):
 def machine():
     named = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
-    processor = named[1] if named else platform.machine()
-    return (
-        f"Measured on {os.cpu_count()} cores ({processor}) with {memory:.0f} GB and Python {platform.python_version()}."
-    )
+    processor, python = named[1] if named else platform.machine(), platform.python_version()
+    return f"Measured on {os.cpu_count()} cores ({processor}) with {memory:.0f} GB and Python {python}."
 
 
 def main():

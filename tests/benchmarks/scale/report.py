@@ -92,9 +92,7 @@ def _missed(found):
     for each in found:
         for target, figure in each.misses.items():
             groups[target].append(f"{_name(each.row)} on {DATABASES[each.row.database]}: {figure}")
-    lines = [
-        {"Miss": target, "Rows": len(rows), "The longest wait among them": rows[0]} for target, rows in groups.items()
-    ]
+    lines = [{"Miss": target, "Rows": len(rows), "The slowest of them": rows[0]} for target, rows in groups.items()]
     return _table(lines) if lines else "None."
 
 

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from campaign.results.plots import KINDS as PLOTS
 from tests.gate.audiences import EVERYONE, ORGANISERS
 from tests.gate.table import API, Row, Table, table
 from tests.gate.world import Phase
@@ -38,6 +39,9 @@ def rows(ids):
     more.under("/tracks/trees/")
     more.get(ORGANISERS, "manage/topics/?page=9999", "manage/topics/?q=tea", "manage/runs/?page=9999")
     more.get(ORGANISERS, "manage/log/?page=9999", "manage/jobs/?page=9999", "manage/documents/?q=LA000000-0077")
+    run = f"?run={ids.alias}"
+    of_runs = {"median": run, "curve": run, "wins": f"{run}&run={ids.rival_alias}"}
+    more.get(ORGANISERS, *(f"results/1/plots/{kind}.svg{of_runs.get(kind, '')}" for kind in PLOTS if kind != "means"))
     more.under(f"{API}tracks/trees/")
     more.get(ORGANISERS, "topics/?page=last", "runs/?page=last", "log/?page=last", "jobs/?page=last")
     more.get(ORGANISERS, "judgments/?page=last", "pools/documents/?page=last", "disagreements/?page=last")
