@@ -1,7 +1,6 @@
 """Short ways to send a run and to set a track's rules, as a script would."""
 
 from tests.cast import RUN, api, upload, work
-from tracks.models import Job, Publication
 
 TRACK = "/api/v1/tracks/trees/"
 BROKEN = "7 Q0 ash 1 high tag\n"
@@ -47,10 +46,3 @@ def left(user):
 
 def codes(run):
     return [problem["code"] for problem in run["problems"]]
-
-
-def publish(cast):
-    response = api(cast.organiser).post(f"{TRACK}publications/", {"audience": "public"})
-    assert response.status_code in (201, 202), response.content
-    work()
-    assert Publication.objects.filter(audience="public").exists(), Job.objects.latest("pk").problems

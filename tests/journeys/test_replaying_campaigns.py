@@ -35,7 +35,7 @@ def open_track(site, folder, measures):
 def publish(site, api, slug):
     """The rows that a visitor then gets, by run."""
     visitor = site.api()
-    assert visitor.get(f"tracks/{slug}/results/").status_code in (401, 404)
+    assert visitor.get(f"tracks/{slug}/results/").status_code == 404
     api.do(f"tracks/{slug}/publications/", json={"audience": "public"})
     return {row["run"]: row for row in visitor.rows(f"tracks/{slug}/results/")}
 

@@ -93,7 +93,7 @@ def test_a_team_hears_of_its_approval_its_run_and_the_results(cast, post):
     cast.submit("not a run\n", name="second")
     assert "second was rejected" in post.only("member")
     cast.add_qrels()
-    assert api(cast.organiser).post("/api/v1/tracks/trees/publications/", {"audience": "teams"}).status_code < 300
+    assert api(cast.organiser).post("/api/v1/tracks/trees/publications/", {"audience": "teams"}).status_code == 202
     assert "/tracks/trees/results/" in post.only("outsider")
 
 

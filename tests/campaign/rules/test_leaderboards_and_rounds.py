@@ -4,7 +4,8 @@ import pytest
 from django.utils import timezone
 
 from tests.cast import QRELS, RUN, api, pages, upload, work
-from tests.rules import BROKEN, TRACK, act, allow, change, left, patch, publish, seen, send, verdict
+from tests.publishing import publish
+from tests.rules import BROKEN, TRACK, act, allow, change, left, patch, seen, send, verdict
 from tracks.models import Score
 from tracks.queries.runs import load_run
 
