@@ -101,6 +101,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 else:
     DATABASES["default"]["OPTIONS"] = {
         "connect_timeout": 5,
+        "prepare_threshold": 0,  # It reaches only the queries of `tracks.prepared`.
         # Or a server that vanishes without closing its connections holds them for two hours.
         "keepalives_idle": 10,
         "keepalives_interval": 5,
@@ -135,6 +136,7 @@ if S3_BUCKET:
     }
     if not (os.environ.get("RUNPOOL_S3_ACCESS_KEY") and os.environ.get("RUNPOOL_S3_SECRET_KEY")):
         raise ImproperlyConfigured("RUNPOOL_S3_BUCKET needs RUNPOOL_S3_ACCESS_KEY and RUNPOOL_S3_SECRET_KEY.")
+FILE_UPLOAD_HANDLERS = ["campaign.upload_handlers.InMemory", "campaign.upload_handlers.OnDisk"]
 UPLOAD_BYTES = env.int("RUNPOOL_LIMIT_UPLOAD_BYTES", 4 << 30)
 FILE_LIMITS = {
     limit.name: env.int(variable)
@@ -154,8 +156,15 @@ JOB_SECONDS = {
 JOB_MEMORY_MB = env.int("RUNPOOL_JOB_MEMORY_MB", 4096)
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
-    # With no time-out, a request waits for ever on a Redis that has vanished without closing the connection.
-    {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0} if REDIS_URL else {"polling_interval": 0.02}
+    {
+        # With no time-out, a request waits for ever on a Redis that has vanished without closing the connection.
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "max_retries": 0,
+        "ack_emulation": False,  # The sweeper brings back what a dead worker held, so Redis need keep no account of it.
+    }
+    if REDIS_URL
+    else {"polling_interval": 0.02}
 )
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_DB_REUSE_MAX = 1000  # Or Celery connects to the database anew for every job.

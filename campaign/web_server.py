@@ -3,12 +3,16 @@
 waitress takes a request in whole before it gives it a thread, so teams on slow lines hold up nobody.
 """
 
+import gc
 import signal
 import socket
 from typing import Any
 
 import waitress
+from celery import current_app
 from django.conf import settings
+from django.template.loader import get_template
+from django.urls import reverse
 
 from campaign.arrival import TimedParser, TimedTask
 from campaign.upload_limit import ExplainingChannel
@@ -48,4 +52,10 @@ def create(listener: socket.socket) -> Any:
 
 
 def serve(listener: socket.socket) -> None:
-    create(listener).run()
+    """For one of production's processes. It loads what the first requests would otherwise all wait for."""
+    server = create(listener)
+    reverse("home")
+    get_template("layouts/base.html")
+    current_app.connection_for_write().transport  # noqa: B018
+    gc.freeze()
+    server.run()

@@ -64,6 +64,9 @@ class prepared(Generic[Row]):
             if queryset.query.select_for_update and not connection.in_atomic_block:
                 raise TransactionManagementError("A lock taken outside a transaction holds nothing.")
             with connection.cursor() as cursor:
+                if connection.vendor == "postgresql":
+                    # Django's cursor sends each query as new text. With this one, the server keeps the plan too.
+                    cursor.cursor = connection.Database.Cursor(connection.connection)  # type: ignore[attr-defined]
                 cursor.execute(sql, [arguments[one.place] if isinstance(one, _Argument) else one for one in parameters])
                 rows = cursor.fetchall()
             return list(map(shaped, compiler.apply_converters(rows, converters) if converters else rows))

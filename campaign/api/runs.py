@@ -18,6 +18,7 @@ from tracks.actions.run_changes import change_run, restore_run, withdraw_run
 from tracks.actions.runs import submit_run
 from tracks.models import Run
 from tracks.queries.arrivals import scores_on_arrival
+from tracks.queries.runs import files_of
 from tracks.refusals import Hidden
 
 ORGANISERS = "For an organiser."
@@ -53,6 +54,9 @@ class RunFileSerializer(serializers.Serializer):
     sha256 = serializers.CharField()
 
 
+RUN_FILE = RunFileSerializer()
+
+
 class RunSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     name = serializers.CharField()
@@ -71,9 +75,13 @@ class RunSerializer(serializers.Serializer):
     withdrawn_at = serializers.DateTimeField(allow_null=True)
     lines = serializers.IntegerField()
     topics = serializers.IntegerField(source="topic_count")
-    files = RunFileSerializer(many=True)
+    files = serializers.SerializerMethodField()
     scores = serializers.SerializerMethodField(help_text="On a leaderboard, once the run is scored.")
     scoring = serializers.SerializerMethodField(help_text="Whether `scores` is on its way.")
+
+    @extend_schema_field(RunFileSerializer(many=True))
+    def get_files(self, run: Run) -> Any:
+        return [RUN_FILE.to_representation(part) for part in self.context["files"](run)]
 
     @extend_schema_field(serializers.DictField(child=serializers.FloatField(), allow_null=True))
     def get_scores(self, run: Run) -> Any:
@@ -90,7 +98,8 @@ class RunFilterSerializer(serializers.Serializer):
 
 
 def described(who: Standing, run: Run, code: int = status.HTTP_200_OK) -> Response:
-    return Response(RunSerializer(run, context={"scores": scores_on_arrival(who, [run])}).data, code)
+    context = {"scores": scores_on_arrival(who, [run]), "files": lambda run: files_of(run.pk)}
+    return Response(RunSerializer(run, context=context).data, code)
 
 
 def sent_details(request: Request, shape: type[serializers.Serializer]) -> dict[str, Any]:
@@ -105,7 +114,7 @@ class Runs(APIView):
         wanted.is_valid(raise_exception=True)
         runs = visible_runs(who).filter(**wanted.validated_data).prefetch_related("files").order_by("pk")
         page = pages.paginate_queryset(runs, request) or []
-        context = {"scores": scores_on_arrival(who, page)}
+        context = {"scores": scores_on_arrival(who, page), "files": lambda run: run.files.all()}
         return pages.get_paginated_response(RunSerializer(page, many=True, context=context).data)
 
     @extend_schema(

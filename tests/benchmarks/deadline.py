@@ -16,6 +16,7 @@ import time
 from pathlib import Path
 
 import psutil
+import psycopg
 
 from tests.deployments import Deployment
 from tests.drill import audit
@@ -41,6 +42,12 @@ def processor_seconds(process):
     return sum(sum(one.cpu_times()[:4]) for one in (process, *process.children()))
 
 
+def await_none(site, rows):
+    """On one connection: PostgreSQL starts a process for each, which would take its share of the cores."""
+    with psycopg.connect(site.environment["DATABASE_URL"], autocommit=True) as database:
+        wait_for(lambda: not database.execute(f"SELECT id FROM {rows} LIMIT 1").fetchall(), 900, every=0.05)
+
+
 def deadline(night):
     site = night.site
     parts = {
@@ -58,7 +65,7 @@ def deadline(night):
     def rush():
         for upload in night.upload():
             upload.result()
-        wait_for(lambda: not site.query("SELECT id FROM tracks_run WHERE state = 'checking'"), 900, every=0.2)
+        await_none(site, "tracks_run WHERE state = 'checking'")
 
     night.let_in_the_crowd()
     before, taken = spent(), seconds(rush)
@@ -79,10 +86,7 @@ def rescoring(night, cores):
         worker.await_ready()
 
     def rescore():
-        job = night.import_qrels()
-        wait_for(
-            lambda: night.site.query(f"SELECT id FROM tracks_job WHERE id = {job} AND state = 'done'"), 900, every=0.1
-        )
+        await_none(night.site, f"tracks_job WHERE id = {night.import_qrels()} AND state != 'done'")
 
     return statistics.median(seconds(rescore) for _ in range(RESCORINGS))
 

@@ -52,8 +52,7 @@ class Night:
         self._unsent = iter(range(len(self.files)))
         self._teams, self._crowd = ThreadPoolExecutor(size.teams), ThreadPoolExecutor(size.assessors + size.visitors)
         self._over, self._abandoned, self._present = threading.Event(), threading.Event(), []
-        limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
-        self._http = httpx.Client(headers=AS_THE_PROXY, timeout=PATIENCE, limits=limits, trust_env=False)
+        self._person = threading.local()
 
     def __enter__(self):
         counts = self.size.teams, self.size.runs_per_team, self.size.assessors
@@ -114,12 +113,14 @@ class Night:
         self.runs[answer["name"]] = answer["id"]
 
     def send(self, method, path, token=None, **body):
+        if not hasattr(self._person, "http"):  # Each has connections of their own, and none of them is TLS.
+            self._person.http = httpx.Client(headers=AS_THE_PROXY, timeout=PATIENCE, trust_env=False, verify=False)
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         deadline = time.monotonic() + PATIENCE
         urls = itertools.cycle(random.sample(self.site.urls, len(self.site.urls)))
         while True:
             try:
-                response = self._http.request(method, next(urls) + path, headers=headers, **body)
+                response = self._person.http.request(method, next(urls) + path, headers=headers, **body)
             except (httpx.NetworkError, httpx.RemoteProtocolError):
                 self.refusals["connection"] += 1
             else:

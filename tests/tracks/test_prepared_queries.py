@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection, transaction
 from django.db.models import Count, Model
-from django.test.utils import CaptureQueriesContext
 
 from tests.assessing import TRACK, assessor, judge, pool
 from tests.cast import Cast, api, upload, work
@@ -54,15 +53,22 @@ def test_every_prepared_query_sends_the_orms_sql_and_gives_its_rows(cast):
     modules = [module for name, module in list(sys.modules.items()) if name.startswith(("tracks.", "campaign."))]
     queries = {one for module in modules for one in vars(module).values() if type(one) is prepared}
     assert len(queries) >= 30
+    sent = []
+
+    def note(execute, sql, parameters, *others):
+        sent.append((sql.replace("(", "").replace(")", ""), list(parameters)))
+        return execute(sql, parameters, *others)
+
     for query in queries:
         known = {int: ids, str: names | {"name": "ash" if query.build.__name__ == "_newest" else "7"}}
         found = [known[one.annotation][one.name] for one in inspect.signature(query.build).parameters.values()]
         for arguments in (found, [0 if isinstance(one, int) else "100%s'" for one in found]):
-            with CaptureQueriesContext(connection) as sent:
+            sent.clear()
+            with connection.execute_wrapper(note):
                 ours, theirs = query(*arguments), list(query.build(*arguments))
             assert bool(theirs) == (arguments is found), query.build
             assert list(map(contents, ours)) == list(map(contents, theirs)), query.build
-            first, second = (one["sql"].replace("(", "").replace(")", "") for one in sent)
+            first, second = sent
             assert first == second
 
 

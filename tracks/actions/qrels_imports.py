@@ -146,13 +146,17 @@ def _compare_documents(reading: Reading, qrels: Qrels) -> None:
         _compare_with_collection(reading, ids)
         return
     retrieved = pl.concat(runs)
+    depths = [1, 10, 1000]
+    first = retrieved.filter(pl.col("rank") <= 10)
+    if 2 * len(first.join(judged, on=PAIR, how="semi")) >= len(first):  # The qrels are neither sparse nor all misspelt.
+        retrieved, depths = first, depths[:-1]
 
     def met(rule: IdRewrite) -> int:
         respelt = judged.with_columns(pl.Series("document", list(map(rule, judged["document"]))))
         return len(retrieved.join(respelt, on=PAIR, how="semi"))
 
     # A rule is found where most of the smaller side pairs off: the top of the runs, or else sparse qrels.
-    tops = [set(retrieved.filter(pl.col("rank") <= depth)["document"]) for depth in (1, 10, 1000)]
+    tops = [set(retrieved.filter(pl.col("rank") <= depth)["document"]) for depth in depths]
     rules = [IdRewrite(), *filter(None, (suggest_rewrite(ids, top) for top in tops))]
     if rule := max(rules, key=met):
         reading.near_match(

@@ -15,7 +15,7 @@ from tracks.actions.notices import Notice, members_of, notify
 from tracks.actions.scores import score_missing
 from tracks.models import Job, Run, RunFile
 from tracks.prepared import prepared
-from tracks.queries.runs import collection_ids, run_rules
+from tracks.queries.runs import collection_ids, files_of, run_rules
 
 IDENTICAL = gettext_noop("This is the same as the team's run “%(name)s”. Check that you sent the file you meant.")
 
@@ -23,11 +23,6 @@ IDENTICAL = gettext_noop("This is the same as the team's run “%(name)s”. Che
 @prepared
 def _run(run: int) -> QuerySet[Run]:
     return Run.objects.select_related("track__collection").filter(pk=run)
-
-
-@prepared
-def _parts(run: int) -> QuerySet[RunFile]:
-    return RunFile.objects.filter(run=run)
 
 
 @prepared
@@ -55,7 +50,7 @@ def give_verdict(attempt: jobs.Attempt, run_id: int, bound: bool = True) -> None
     if run.state == Run.State.FAILED:
         with attempt.holding():
             _take_place_again(run, bound=bound)
-    parts = _parts(run_id)
+    parts = files_of(run_id)
     uploads = [part.upload for part in parts]
     if not all(uploads):
         return

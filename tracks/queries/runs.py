@@ -7,8 +7,13 @@ from evaluation.checking import RunRules
 from evaluation.runs import Run as RankedRun
 from tracks import files
 from tracks.kinds import KINDS
-from tracks.models import Topic, Track
+from tracks.models import RunFile, Topic, Track
 from tracks.prepared import prepared
+
+
+@prepared
+def files_of(run: int) -> QuerySet[RunFile]:
+    return RunFile.objects.filter(run=run)
 
 
 def collection_ids(track: Track) -> str:

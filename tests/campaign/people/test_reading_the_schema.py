@@ -14,7 +14,7 @@ def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
 
 def test_anyone_reads_a_schema_that_describes_every_route():
     schema = api().get("/api/v1/schema/").json()
-    assert len(schema["paths"]) == len([route for route in urlpatterns[-1].url_patterns if route.name != "schema"])
+    assert len(schema["paths"]) == len([route for route in urlpatterns[0].url_patterns if route.name != "schema"])
     for operations in schema["paths"].values():
         assert all(operation["operationId"] and "4XX" in operation["responses"] for operation in operations.values())
     assert [one["name"] for one in schema["paths"]["/api/v1/campaigns/"]["get"]["parameters"]] == ["page", "page_size"]
