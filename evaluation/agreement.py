@@ -4,7 +4,8 @@
 A figure is None where it is undefined, as kappa is when everybody gave the same grade throughout.
 """
 
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -88,48 +89,99 @@ class Agreement:
     """The matrix behind each row of `pairs`."""
 
 
+@dataclass(frozen=True)
+class Summary:
+    """The first three fields of `Agreement`."""
+
+    shared: int
+    alpha: float | None
+    confusion: Confusion
+
+
+class Comparisons:
+    """Every two grades that one document got.
+
+    `document`, `assessor` and `grade` are matching arrays of whole numbers, sorted by the first two. A document is a
+    position in `times`, which says how many documents with just these grades it stands for.
+    """
+
+    def __init__(
+        self, document: np.ndarray, assessor: np.ndarray, grade: np.ndarray, times: np.ndarray, scale: Collection[int]
+    ) -> None:
+        self.times, self.scale = times, tuple(sorted({*scale, *np.unique(grade).tolist()}))
+        sizes = np.bincount(document, minlength=len(times))
+        self.is_shared = sizes > 1
+        later = sizes.cumsum()[document] - np.arange(len(document)) - 1
+        first = np.repeat(np.arange(len(document)), later)
+        second = first + 1 + np.arange(len(first)) - np.repeat(later.cumsum() - later, later)
+        place = np.searchsorted(self.scale, grade)
+        self._document, self._places = document[first], (place[first], place[second])
+        self._span = int(assessor.max(initial=0)) + 1
+        self._pair = assessor[first] * self._span + assessor[second]
+        self._times = times[self._document]
+        self._coincidences = self._times / (sizes[self._document] - 1)
+
+    def overall(self) -> Summary:
+        return self.by_group(np.zeros(len(self.times), np.int64), [0])[0]
+
+    def by_group(self, groups: np.ndarray, wanted: Sequence[int]) -> list[Summary]:
+        """`groups` has a number for each document, such as its topic's."""
+        of_documents = _positions(groups, wanted)
+        shared = np.bincount(of_documents, self.times * self.is_shared, len(wanted) + 1)
+        counts, halves = (
+            self._matrices(of_documents[self._document], len(wanted), weights)
+            for weights in (self._times, self._coincidences)
+        )
+        return [
+            Summary(int(count), _ordinal_alpha(half + half.T), Confusion(self.scale, matrix))
+            for count, half, matrix in zip(shared[:-1], halves, counts.astype(np.int64), strict=True)
+        ]
+
+    def pairs(self) -> dict[tuple[int, int], int]:
+        """How many documents each two assessors share, if any, in order."""
+        keys, positions = np.unique(self._pair, return_inverse=True)
+        shared = np.bincount(positions, self._times).astype(np.int64)
+        return {divmod(key, self._span): count for key, count in zip(keys.tolist(), shared.tolist(), strict=True)}
+
+    def between(self, pairs: Sequence[tuple[int, int]]) -> list[Confusion]:
+        positions = _positions(self._pair, [a * self._span + b for a, b in pairs])
+        counts = self._matrices(positions, len(pairs), self._times).astype(np.int64)
+        return [Confusion(self.scale, matrix) for matrix in counts]
+
+    def is_disputed(self) -> np.ndarray:
+        """For each document, whether two of its grades differ."""
+        return np.bincount(self._document[self._places[0] != self._places[1]], minlength=len(self.times)) > 0
+
+    def _matrices(self, positions: np.ndarray, count: int, weights: np.ndarray) -> np.ndarray:
+        shape = (count + 1, len(self.scale), len(self.scale))
+        cells = (positions * shape[1] + self._places[0]) * shape[2] + self._places[1]
+        return np.bincount(cells, weights, math.prod(shape)).reshape(shape)[:-1]
+
+
 def agreement(judgments: pl.DataFrame, threshold: int = 1, grades: Collection[int] = ()) -> Agreement:
     """Among all assessors and between each two. `threshold` is the lowest relevant grade of the scale `grades`."""
     cast = _independent_votes(judgments)
-    scale = sorted({*grades, *cast["grade"].unique()})
-    both = cast.join(cast, on=PAIR, suffix="_b").filter(pl.col("assessor") < pl.col("assessor_b"))
+    assessors = cast["assessor"].unique().sort().to_list()
+    numbered = cast.with_row_index().select(pl.min("index").over(PAIR), pl.col("assessor").rank("dense") - 1, "grade")
+    document, assessor, grade = numbered.cast(pl.Int64).sort("index", "assessor").to_numpy().T
+    compared = Comparisons(document, assessor, grade, np.ones(len(cast), np.int64), grades)
+    overall, both = compared.overall(), list(compared.pairs())
     confusions: dict[tuple[object, object], Confusion] = {
-        (a, b): Confusion.of(rows["grade"], rows["grade_b"], scale)
-        for (a, b), rows in both.sort("assessor", "assessor_b").group_by("assessor", "assessor_b", maintain_order=True)
+        (assessors[a], assessors[b]): matrix for (a, b), matrix in zip(both, compared.between(both), strict=True)
     }
-    overall = Confusion.of(both["grade"], both["grade_b"], scale)
     schema = dict.fromkeys(["assessor_a", "assessor_b"], cast["assessor"].dtype)
-    schema |= {name: pl.Int64() if name == "shared" else pl.Float64() for name in overall.figures(threshold)}
-    rows = [(*assessors, *confusion.figures(threshold).values()) for assessors, confusion in confusions.items()]
+    schema |= {name: pl.Int64() if name == "shared" else pl.Float64() for name in overall.confusion.figures(threshold)}
+    rows = [(*names, *confusion.figures(threshold).values()) for names, confusion in confusions.items()]
     pairs = pl.DataFrame(rows, schema=schema, orient="row")
-    return Agreement(both.n_unique(PAIR), krippendorff_alpha(cast), overall, pairs, confusions)
+    return Agreement(overall.shared, overall.alpha, overall.confusion, pairs, confusions)
 
 
-def agreement_by_topic(judgments: pl.DataFrame, threshold: int = 1) -> pl.DataFrame:
-    """`topic`, `shared`, `same_grade`, `overlap` and `alpha`, for each topic that has a document graded twice."""
-    cast = _independent_votes(judgments).filter(pl.len().over(PAIR) > 1)
-    rows = []
-    for (topic,), graded in cast.group_by("topic"):
-        both = graded.join(graded, on="document").filter(pl.col("assessor") < pl.col("assessor_right"))
-        matrix = Confusion.of(both["grade"], both["grade_right"])
-        shared = graded["document"].n_unique()
-        rows.append((topic, shared, matrix.same_grade, matrix.overlap(threshold), krippendorff_alpha(graded)))
-    schema = {"topic": str, "shared": int, "same_grade": float, "overlap": float, "alpha": float}
-    return pl.DataFrame(rows, schema=schema, orient="row").sort("topic")
-
-
-def krippendorff_alpha(judgments: pl.DataFrame) -> float | None:
-    """Ordinal alpha, for any number of assessors who each graded any of the documents."""
-    cast = _independent_votes(judgments).filter(pl.len().over(PAIR) > 1)
-    if cast.is_empty():
-        return None
-    unit, grade = (
-        cast.select(column.rank("dense") - 1).to_series().to_numpy() for column in (pl.struct(PAIR), pl.col("grade"))
-    )
-    given = np.zeros((unit.max() + 1, grade.max() + 1))
-    np.add.at(given, (unit, grade), 1)
-    weighted = given / (given.sum(axis=1, keepdims=True) - 1)
-    return _ordinal_alpha(weighted.T @ given - np.diag(weighted.sum(axis=0)))
+def _positions(values: np.ndarray, wanted: Sequence[int]) -> np.ndarray:
+    """Where each value stands in `wanted`. One that is not there stands just past the end."""
+    order = np.append(np.argsort(wanted), len(wanted)).astype(np.int64)
+    known = np.append(np.sort(wanted), -1).astype(np.int64)
+    found = np.searchsorted(known[:-1], values)
+    return np.where(known[found] == values, order[found], len(wanted))
 
 
 def _independent_votes(judgments: pl.DataFrame) -> pl.DataFrame:

@@ -1,13 +1,41 @@
 """Many rows at the database's own speed. Model instances would cost ten times as much."""
 
 import json
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 from django.db import IntegrityError, connection, transaction
 from django.db.models import Model
 from django.db.models.expressions import RawSQL
+
+Item = TypeVar("Item")
+
+
+def batches(items: Iterable[Item], size: int = 2000) -> Iterator[list[Item]]:
+    """Few enough at a time for the parameters of one query."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def give_way() -> None:
+    """Between two short transactions. SQLite keeps no queue: a writer that waits tries again every 25 ms at first."""
+    if connection.vendor == "sqlite":
+        time.sleep(0.025)
+
+
+def rows_for_each(columns: str, wanted: Iterable[tuple[Any, Any]], select: str) -> list[tuple]:
+    """The rows of a query that reads these pairs of values as the table `wanted`."""
+    rows = []
+    with connection.cursor() as cursor:
+        for batch in batches(wanted, 1000):
+            table = f"WITH wanted ({columns}) AS (VALUES {', '.join(['(%s, %s)'] * len(batch))})"
+            cursor.execute(table + select, [value for row in batch for value in row])
+            rows += cursor.fetchall()
+    return rows
 
 
 def insert_new(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

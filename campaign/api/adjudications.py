@@ -9,12 +9,11 @@ from rest_framework.views import APIView
 
 from campaign.api.answers import asked, page_of, page_schema, received
 from campaign.api.judgments import NextItemSerializer, PairSerializer, wording_of
-from campaign.frame_rows import FrameRows
 from campaign.reading import for_reading
 from tracks.access.quality import disputed_topic, require_adjudicator
 from tracks.access.standing import Standing, as_organiser, in_track
 from tracks.actions.adjudications import adjudicate, appoint_adjudicators
-from tracks.queries.disputes import Among, dispute_over, disputes
+from tracks.queries.disputes import Among, Disputes, dispute_over
 from tracks.queries.documents import current_document
 from tracks.refusals import Hidden
 
@@ -64,9 +63,9 @@ class Disagreements(APIView):
         who = in_track(request.user, track)
         require_adjudicator(who)
         query = asked(request, WhichDisputesSerializer)
-        found = disputes(who, query["among"], disputed_topic(who, query["topic"]) if "topic" in query else None)
+        found = Disputes(who, query["among"], disputed_topic(who, query["topic"]).name if "topic" in query else None)
         names = dict(who.track.assessors.values_list("pk", "name")) if who.organises else None
-        return page_of(request, FrameRows(found), DisagreementSerializer, names=names)
+        return page_of(request, found, DisagreementSerializer, names=names)
 
 
 class DisputedText(APIView):

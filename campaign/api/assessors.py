@@ -18,7 +18,7 @@ from tracks.actions.assessors import add_assessor, change_assessor, own_assessor
 from tracks.actions.invitations import invite_assessor
 from tracks.models import Assessor, Assignment, Track
 from tracks.queries.assessors import competing_teams, interest_warnings
-from tracks.queries.judgments import progress_by_assessor, with_progress
+from tracks.queries.progress import progress_by_assessor, with_progress
 from tracks.refusals import Refused
 
 

@@ -7,16 +7,18 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.utils.urls import remove_query_param, replace_query_param
 from rest_framework.views import APIView
 
 from campaign.api.answers import asked, page_of, page_schema, received
 from campaign.reading import for_reading
-from tracks.access.judging import judging_as, topic_to_judge, visible_items, visible_judgments
+from tracks.access.judging import judging_as, readable_assessors, topic_to_judge, visible_items
 from tracks.access.standing import Standing, in_track
 from tracks.actions.judgments import Verdict, postpone, record_judgment
 from tracks.models import Assessor, Judgment, Topic
 from tracks.queries.documents import current_document, current_documents
-from tracks.queries.judgments import documents_to_come, seconds_per_document
+from tracks.queries.judgments import JudgmentList, seconds_per_document
+from tracks.queries.progress import documents_to_come
 from tracks.queries.worklists import next_pair, own_topics, worklist
 from tracks.refusals import Hidden
 
@@ -141,6 +143,12 @@ class JudgmentFilterSerializer(serializers.Serializer):
     topic = serializers.CharField(required=False)
     assessor = serializers.CharField(required=False)
     superseded = serializers.BooleanField(default=False, help_text="Include those that were changed later.")
+    after = serializers.IntegerField(
+        required=False,
+        min_value=0,
+        max_value=2**62,
+        help_text="The last id on the page before. `next` has it, so that a late page comes as fast as the first.",
+    )
 
 
 _VERDICT = VerdictSerializer()
@@ -189,11 +197,16 @@ class Judgments(APIView):
     )
     def get(self, request: Request, track: str) -> Response:
         """Your own judgments or, for an organiser, everyone's."""
-        rows = visible_judgments(in_track(request.user, track))
-        query = asked(request, JudgmentFilterSerializer)
-        rows = rows if query.pop("superseded") else rows.filter(successor=None)
-        rows = rows.filter(**{f"{field}__name": name for field, name in query.items()})
-        return page_of(request, rows.prefetch_related("topic", "assessor").order_by("pk"), JudgmentSerializer)
+        who = in_track(request.user, track)
+        assessors, query = readable_assessors(who), asked(request, JudgmentFilterSerializer)
+        if "assessor" in query:
+            assessors = assessors.filter(name=query.pop("assessor"))
+        rows = JudgmentList(who.track, assessors, **query)
+        response = page_of(request, rows, JudgmentSerializer)
+        page = response.data
+        page["next"] = page["next"] and replace_query_param(page["next"], "after", rows.last)
+        page["previous"] = page["previous"] and remove_query_param(page["previous"], "after")
+        return response
 
     @extend_schema(operation_id="record_judgment", request=VerdictSerializer, responses={201: SavedJudgmentSerializer})
     def post(self, request: Request, track: str) -> Response:

@@ -14,8 +14,8 @@ from tracks.actions.adaptive import stop_adaptive_judging
 from tracks.actions.pool_previews import preview_pool
 from tracks.actions.pools import add_documents, build_pool
 from tracks.models import PoolExtension
-from tracks.queries.judgments import progress_by_topic
 from tracks.queries.pools import pool_csv
+from tracks.queries.progress import progress_of_pool
 
 
 class StratumSerializer(serializers.Serializer):
@@ -108,9 +108,7 @@ class PoolTopics(APIView):
     @extend_schema(operation_id="list_pooled_topics", responses=page_schema(PooledTopicSerializer))
     def get(self, request: Request, track: str) -> Response:
         """The size of each topic's pool, and how much of it is left."""
-        return page_of(
-            request, progress_by_topic(as_organiser(request.user, track).track).to_dicts(), PooledTopicSerializer
-        )
+        return page_of(request, progress_of_pool(as_organiser(request.user, track).track), PooledTopicSerializer)
 
 
 class AdaptiveJudging(APIView):

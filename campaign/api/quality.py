@@ -1,5 +1,7 @@
 """How the judging is going: progress and the spread of grades, agreement, and the reports on models."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.urls import path
@@ -9,15 +11,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from campaign.api.answers import Pages, StartedSerializer, asked, page_of, page_schema, received, started
+from campaign.api.answers import Pages, StartedSerializer, asked, page_schema, received, started
 from campaign.api.qrels_comparisons import ConfusionSerializer, RankingSerializer
 from tracks.access.quality import visible_model
 from tracks.access.standing import as_organiser, in_track
 from tracks.actions.model_reports import report_on_model
 from tracks.models import Assessor, ModelReport
+from tracks.queries.agreement import Panel
 from tracks.queries.model_reports import latest_report
 from tracks.queries.qrels_versions import ranking_rows
-from tracks.queries.quality import Panel, Work
+from tracks.queries.quality import TopicWork, work_by_assessor, working_assessors
 from tracks.refusals import Hidden
 
 
@@ -47,7 +50,7 @@ class SpreadSerializer(serializers.Serializer):
     grades = serializers.DictField(child=serializers.IntegerField(), help_text="How often each was given.")
     cannot_judge = serializers.IntegerField()
     relevant_share = _figure("Of the grades given.")
-    median_seconds = _figure("For one document.")
+    median_seconds = _figure("For one document, of times rounded to whole seconds.")
 
 
 class AssessorWorkSerializer(SpreadSerializer, NamedAssessorSerializer):
@@ -119,14 +122,23 @@ class ModelReportSerializer(serializers.Serializer):
 def _panel(request: Request, track: str) -> Panel:
     who = as_organiser(request.user, track)
     query = asked(request, PanelSerializer)
-    return Panel.of(who.track, query.get("assessors"), query.get("threshold"))
+    return Panel(who.track, query.get("assessors"), query.get("threshold"))
+
+
+def _page(
+    request: Request, keys: Any, rows_of: Callable[[list], list], shape: type[serializers.Serializer]
+) -> Response:
+    """Only one page's rows are worked out."""
+    pages = Pages()
+    return pages.get_paginated_response(shape(rows_of(pages.paginate_queryset(keys, request) or []), many=True).data)
 
 
 class WorkByAssessor(APIView):
     @extend_schema(operation_id="list_progress_by_assessor", responses=page_schema(AssessorWorkSerializer))
     def get(self, request: Request, track: str) -> Response:
         """Each assessor's progress, pace and spread of grades."""
-        return page_of(request, Work(as_organiser(request.user, track).track).by_assessor(), AssessorWorkSerializer)
+        found = as_organiser(request.user, track).track
+        return _page(request, working_assessors(found), partial(work_by_assessor, found), AssessorWorkSerializer)
 
 
 class WorkByTopic(APIView):
@@ -137,9 +149,9 @@ class WorkByTopic(APIView):
     )
     def get(self, request: Request, track: str) -> Response:
         """Each topic's progress, pace and spread of grades."""
-        work = Work(as_organiser(request.user, track).track)
-        names = asked(request, SomeAssessorsSerializer).get("assessors")
-        return page_of(request, work.by_topic(names), TopicWorkSerializer)
+        who = as_organiser(request.user, track)
+        work = TopicWork(who.track, asked(request, SomeAssessorsSerializer).get("assessors"))
+        return _page(request, work.topics(), work.rows, TopicWorkSerializer)
 
 
 class OverallAgreement(APIView):
@@ -157,7 +169,8 @@ class AgreementByPair(APIView):
     )
     def get(self, request: Request, track: str) -> Response:
         """Agreement between each two assessors who graded the same documents."""
-        return page_of(request, _panel(request, track).pairs(), PairAgreementSerializer)
+        panel = _panel(request, track)
+        return _page(request, list(panel.pairs), panel.by_pair, PairAgreementSerializer)
 
 
 class AgreementByTopic(APIView):
@@ -168,9 +181,8 @@ class AgreementByTopic(APIView):
     )
     def get(self, request: Request, track: str) -> Response:
         """Agreement on each topic that has a document graded twice."""
-        panel, pages = _panel(request, track), Pages()
-        topics: list[str] = pages.paginate_queryset(panel.topics(), request) or []
-        return pages.get_paginated_response(TopicAgreementSerializer(panel.by_topic(topics), many=True).data)
+        panel = _panel(request, track)
+        return _page(request, panel.topics(), panel.by_topic, TopicAgreementSerializer)
 
 
 class ReportOnModel(APIView):

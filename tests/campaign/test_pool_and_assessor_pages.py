@@ -61,7 +61,7 @@ def test_an_organiser_adds_assigns_moves_and_retires_assessors(cast):
     judge(cast.member, "8", "elm", note="<i>Odd")
     assert "&lt;i&gt;Odd" in client.get(f"{page}notes/").text
     client.post(f"{page}{insider.pk}/", {"do": "move", "assessors": [reader.pk]})
-    assert reader.waiting.count() == 6
+    assert sum(reader.assignments.values_list("waiting", flat=True)) == 6
     assert "Off duty" in client.post(f"{page}{reader.pk}/", {"do": "retire"}, follow=True).text
     assert "2 topics are short" in client.get(page).text
     client.post(f"{page}{insider.pk}/", {"do": "assign", "topics": ["7"], "order": "id"})

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score, confusion_matrix, jaccard_score
 
-from evaluation.agreement import agreement, agreement_by_topic
+from evaluation.agreement import agreement
 from evaluation.merging import RULES, disagreements, merge
 from evaluation.problems import InputError
 from evaluation.qrels import Qrels
@@ -66,7 +66,6 @@ def test_disagreements_need_a_rule():
 def test_agreement_is_undefined_without_variety(frame):
     found = agreement(frame)
     assert (found.alpha, found.confusion.kappa(), found.confusion.overlap(1)) == (None, None, None)
-    assert agreement_by_topic(frame).height == found.shared
 
 
 def assert_matches_oracles(rows, threshold):
@@ -113,10 +112,6 @@ def test_agreement_equals_scikit_learn_and_krippendorff():
         ("1", f"d{d}", name, int(rng.choice([0, 1, 3]))) for d in range(80) for name in "wxyz" if rng.random() < 0.7
     ]
     assert_matches_oracles(rows, 2)
-    overall = agreement(judgments(rows))
-    assert agreement_by_topic(judgments(rows)).row(0) == pytest.approx(
-        ("1", overall.shared, overall.confusion.same_grade, overall.confusion.overlap(1), overall.alpha)
-    )
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from tests.assessing import TRACK, assessor, judge, judge_all, organise, pool, p
 from tests.cast import api
 from tracks.actions.judgments import append_judgments
 from tracks.models import Assignment, AuditEntry, Judgment
-from tracks.queries.judgments import current_judgments, progress_by_topic
+from tracks.queries.judgments import current_judgments
+from tracks.queries.progress import progress_of_pool
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def test_an_organiser_judges_a_pool_without_assigning_anything(cast):
     assert len(offered) == len(set(offered)) == 7 == len(grades(cast))
     assert cast.track.assessors.get().organiser
     assert AuditEntry.objects.filter(action="take_topic").count() == 2
-    assert progress_by_topic(cast.track).select("topic", "pooled", "unjudged", "waiting").rows() == [
+    assert list(progress_of_pool(cast.track).values_list("topic", "pooled", "unjudged", "waiting")) == [
         ("7", 4, 0, 0),
         ("8", 3, 0, 0),
     ]
@@ -169,7 +170,7 @@ def test_a_dropped_topic_is_not_offered(cast, reader):
 def test_a_model_labels_the_whole_pool_and_spares_no_person(cast, reader):
     organise(cast, "assessors/", name="labeller", kind="model")
     assert len(judge_all(cast.organiser, assessor="labeller")) == 7
-    assert progress_by_topic(cast.track)["unjudged"].to_list() == [4, 3]
+    assert [row["unjudged"] for row in progress_of_pool(cast.track)] == [4, 3]
     assert len(judge_all(reader)) == 4
     assert judge(cast.organiser, "7", "ash", assessor="reader").status_code == 400
     assert judge(reader, "7", "ash", assessor="labeller").status_code == 404

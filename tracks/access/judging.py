@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from tracks.access.standing import Standing
-from tracks.models import Assessor, Assignment, Judgment, PoolItem, Topic
+from tracks.models import Assessor, Assignment, PoolItem, Topic
 from tracks.refusals import Hidden, Refused
 
 
@@ -36,7 +36,7 @@ def free_topics(who: Standing, assessor: Assessor | None) -> QuerySet[Topic]:
         held = held.filter(assessor=assessor)
     else:
         held = held.filter(seat__isnull=False)
-    return who.track.topics.filter(Exists(PoolItem.objects.filter(topic=OuterRef("pk"))), ~Exists(held), dropped=False)
+    return Topic.objects.filter(~Exists(held), tally__track=who.track, tally__pooled__gt=0, dropped=False)
 
 
 def open_assignments(assessor: Assessor | None) -> QuerySet[Assignment]:
@@ -61,12 +61,13 @@ def visible_items(topic: Topic, assignment: Assignment | None) -> QuerySet[PoolI
     return topic.pool.filter(Q(shared=True) if assignment and assignment.sample_only else Q())
 
 
-def visible_judgments(who: Standing) -> QuerySet[Judgment]:
+def readable_assessors(who: Standing) -> QuerySet[Assessor]:
+    """Those whose judgments the user may read."""
     if who.organises:
-        return Judgment.objects.filter(assessor__track=who.track)
+        return who.track.assessors.all()
     if who.assessor is None or not who.assessor.on_duty:
         raise Hidden
-    return who.assessor.judgments.all()
+    return who.track.assessors.filter(pk=who.assessor.pk)
 
 
 def visible_assignments(who: Standing) -> QuerySet[Assignment]:

@@ -3,18 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+import polars as pl
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
 from evaluation.pooling import AdaptiveTopic
 from evaluation.pooling.sampling import lot
 from tracks.access.standing import Standing
 from tracks.actions import audit
 from tracks.actions.locks import lock_track
-from tracks.actions.worklists import fill_worklists, lock_topics
-from tracks.models import AdaptivePlan, Assessor, PoolExtension, PoolItem, Track
+from tracks.actions.pool_items import ITEM, add_items
+from tracks.actions.worklists import lock_topics
+from tracks.models import AdaptivePlan, Assessor, Track
 from tracks.prepared import prepared
-from tracks.queries.judgments import documents_to_come
+from tracks.queries.progress import documents_to_come
 
 
 def shuffle_lot(seed: int, topic: str, document: str) -> int:
@@ -24,13 +26,13 @@ def shuffle_lot(seed: int, topic: str, document: str) -> int:
 def draw_next(track: Track, topic_ids: Iterable[int]) -> None:
     """Add a document to each of these locked topics that is adaptive and judged to its end. Models do not steer."""
     for topic_id in topic_ids:
-        for plan in _plan(topic_id):
-            _draw(plan, track.relevant_from)
+        if _unjudged_if_adaptive(topic_id) == [0]:
+            _draw(AdaptivePlan.objects.get(topic=topic_id), track.relevant_from)
 
 
 @prepared
-def _plan(topic: int) -> QuerySet[AdaptivePlan]:
-    return AdaptivePlan.objects.filter(topic=topic)
+def _unjudged_if_adaptive(topic: int) -> QuerySet[AdaptivePlan, int]:
+    return AdaptivePlan.objects.filter(topic=topic).values_list("topic__tally__unjudged", flat=True)
 
 
 def _draw(plan: AdaptivePlan, relevant_from: int) -> None:
@@ -43,16 +45,10 @@ def _draw(plan: AdaptivePlan, relevant_from: int) -> None:
     rankings = AdaptiveTopic.from_bytes(plan.rankings)
     judged = {document: 2 * sum(cast) >= len(cast) if cast else None for document, cast in votes.items()}
     drawn = rankings.next_documents(judged)
+    seed = plan.extension.settings["seed"]
     for document in drawn:
-        PoolItem.objects.create(
-            extension=plan.extension,
-            topic=plan.topic,
-            document=document,
-            best_rank=rankings.origin(document)[0],
-            lot=shuffle_lot(plan.extension.settings["seed"], plan.topic.name, document),
-        )
-        PoolExtension.objects.filter(pk=plan.extension_id).update(added=F("added") + 1)
-        fill_worklists([plan.topic_id])
+        item = (plan.topic_id, document, rankings.origin(document)[0], shuffle_lot(seed, plan.topic.name, document))
+        add_items(plan.extension, pl.DataFrame([item], ITEM, orient="row"))
     if drawn and plan.to_come > 1:
         plan.to_come -= 1
         plan.save(update_fields=["to_come"])

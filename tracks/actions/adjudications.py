@@ -10,6 +10,8 @@ from tracks.access.quality import require_adjudicator
 from tracks.access.standing import Standing
 from tracks.actions import audit
 from tracks.actions.locks import lock_track
+from tracks.actions.tallies import Changes, read_pairs
+from tracks.actions.worklists import lock_topics
 from tracks.models import Adjudication, Adjudicator, Assessor
 from tracks.queries.disputes import dispute_over
 from tracks.queries.votes import picked_assessors
@@ -39,6 +41,10 @@ def adjudicate(
         if last and last.grade not in (None, grade, replaces) and not own:
             message = _("Not saved: this document has meanwhile been adjudicated as grade %(grade)s. Look at it again.")
             raise Conflict(message % {"grade": last.grade}, "replaces")
+        lock_topics([found.pk])
+        changes = Changes(track.pk)
+        changes.adjudicate(read_pairs([(found.pk, document)])[found.pk, document], grade)
+        changes.save()
         audit.record(who.user, track, "adjudicate", topic=topic, document=document, grade=grade)
         return Adjudication.objects.create(
             topic=found, document=document, grade=grade, topic_revision=found.revision, created_by=who.user

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import OuterRef
 from django.utils.translation import gettext as _
 
 from evaluation.pooling import sample_topics
@@ -14,10 +13,11 @@ from tracks.actions import audit
 from tracks.actions.assessors import own_assessor
 from tracks.actions.locks import lock_track
 from tracks.actions.seats import end_assignments, start_assignments
-from tracks.actions.worklists import batches, fill_worklists, lock_topics
+from tracks.actions.worklists import lock_topics, recount_lists
+from tracks.bulk import batches
 from tracks.models import Assessor, Assignment, PoolItem, Track
-from tracks.queries.judgments import count_of, documents_to_come, progress_by_assessor, progress_by_assignment
 from tracks.queries.pools import pooled_topics
+from tracks.queries.progress import documents_to_come, progress_by_assessor
 from tracks.refusals import Conflict, Refused
 
 Order = Assignment.Order
@@ -66,8 +66,8 @@ def reassign_topics(
     track = _locked(who)
     people = [person for person in _people(track, assessors) if person != leaver]
     theirs = leaver.assignments.filter(ended_at=None, seat__isnull=False, topic__dropped=False)
-    progress, to_come = progress_by_assignment(theirs), documents_to_come(track)
-    left = {topic: done.waiting + to_come.get(topic, 0) for (_assessor, topic), done in progress.items()}
+    to_come = documents_to_come(track)
+    left = {topic: waiting + to_come.get(topic, 0) for topic, waiting in theirs.values_list("topic", "waiting")}
     moving = set(_topic_sizes(track, topics)) if topics else {topic for topic, size in left.items() if size}
     if moving - set(left):
         raise Refused(_("%(assessor)s does not have all of these topics.") % {"assessor": leaver}, "topics")
@@ -98,7 +98,7 @@ def share_sample(
         items = PoolItem.objects.filter(topic=topic)
         # From the far end of the shuffle, or the sample would be the first documents that a topic's own assessor sees.
         items.filter(pk__in=items.order_by("-lot", "document").values("pk")[:documents]).update(shared=True)
-    fill_worklists(topics)
+    recount_lists(Assignment.objects.filter(topic__in=topics, sample_only=True))
     held = set(Assignment.objects.filter(assessor__track=track, ended_at=None).values_list("assessor", "topic"))
     wanted = [
         Assignment(assessor=person, topic_id=topic, sample_only=True)
@@ -164,7 +164,7 @@ def _people(track: Track, assessors: Sequence[Assessor]) -> list[Assessor]:
 def _topic_sizes(track: Track, names: Sequence[str]) -> dict[int, int]:
     """The eventual size of the pool of these topics, or of all pooled ones, by id."""
     to_come = documents_to_come(track)
-    rows = pooled_topics(track).values_list("name", "pk", count_of(PoolItem.objects.filter(topic=OuterRef("pk"))))
+    rows = pooled_topics(track).values_list("name", "pk", "tally__pooled")
     sizes = {name: (topic, size + to_come.get(topic, 0)) for name, topic, size in rows}
     if not sizes:
         raise Conflict(_("Build the pool first."))

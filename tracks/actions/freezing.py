@@ -15,9 +15,10 @@ from evaluation.qrels import Qrels
 from tracks import files, jobs
 from tracks.access.standing import Standing
 from tracks.actions.qrels import DEFAULT_NAME, check_name, finish_with_qrels, refuse_unreachable
-from tracks.models import Job, Judgment, JudgmentImport, PoolItem, Track
+from tracks.models import Job, JudgmentImport, Track
 from tracks.models.jobs import OPEN_STATES
 from tracks.queries.freezing import DECISIONS, DOUBTS, Choices, Plan, plan_freeze
+from tracks.queries.progress import count_judgments, count_pooled
 from tracks.queries.votes import picked_assessors, picked_threshold
 from tracks.refusals import Conflict, Refused
 
@@ -115,7 +116,7 @@ def freeze(
         keep=list(keep),
     )
     _require_settled(track, choices)
-    if sum(rows.objects.filter(topic__track=track).count() for rows in (Judgment, PoolItem)) <= CHECKED_AT_ONCE:
+    if count_judgments(track, superseded=True) + count_pooled(track) <= CHECKED_AT_ONCE:
         _sound_plan(track, name, choices)
     with transaction.atomic():
         return jobs.enqueue("freeze_qrels", {"name": name, "choices": asdict(choices)}, track=track, user=who.user)

@@ -18,6 +18,7 @@ from tracks.actions import audit
 from tracks.actions.imports import FIRST_RECORDS, Reading, importer, start_import
 from tracks.actions.judgments import append_judgments
 from tracks.actions.locks import lock_track
+from tracks.bulk import give_way
 from tracks.models import Assessor, Import, Job, JudgmentImport, Track
 from tracks.queries.judgments import current_judgments
 from tracks.queries.pools import pooled_pairs
@@ -84,6 +85,8 @@ def _import(reading: Reading) -> None:
             with attempt.holding():
                 append_judgments(assessor, batch)
             written += len(batch)
+            if written < len(labels):
+                give_way()
             attempt.progress(written / len(labels))
     with attempt.finishing(reading.problems):
         JudgmentImport.objects.filter(assessor__in=assessors).delete()

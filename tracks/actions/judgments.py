@@ -1,13 +1,12 @@
 """Judgments are appended here and nowhere else."""
 
-import time
 import uuid
 from dataclasses import dataclass
 from datetime import timedelta
 
 import polars as pl
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,10 +15,12 @@ from tracks.access.standing import Standing
 from tracks.actions.adaptive import draw_next
 from tracks.actions.assignments import take_topic
 from tracks.actions.locks import lock_track
-from tracks.actions.worklists import batches, lock_topics
-from tracks.bulk import insert_new
-from tracks.models import AdaptivePlan, Assessor, Assignment, Judgment, Topic, Track, WaitingItem
+from tracks.actions.tallies import Changes, Said, read_pairs
+from tracks.actions.worklists import lock_topics, recount_list, recount_lists, strike_off
+from tracks.bulk import batches, insert_new
+from tracks.models import AdaptivePlan, Assessor, Assignment, Judgment, Topic, Track
 from tracks.prepared import prepared
+from tracks.queries.waiting import list_served
 from tracks.refusals import Conflict, Forbidden, Hidden, Refused
 
 GRACE = timedelta(days=7)
@@ -71,10 +72,10 @@ def record_judgment(who: Standing, verdict: Verdict, model: str = "") -> Judgmen
 def postpone(who: Standing, topic: str, document: str) -> None:
     """Move a waiting document to the end of its topic."""
     assessor = judging_as(who)
-    if not (assessor and assessor.waiting.filter(topic__name=topic).exists()):
-        assessor = _taken_or_former(who, assessor, topic).assessor
-    position = WaitingItem.POSTPONED + time.time_ns() // 1000
-    assessor.waiting.filter(topic__name=topic, document=document).update(position=position)
+    theirs = assessor and assessor.assignments.filter(topic__name=topic, waiting__gt=0).exists()
+    assignment = (theirs and _locked_assignment(assessor, topic)) or _taken_or_former(who, assessor, topic)
+    assignment.postponed = [*(other for other in assignment.postponed if other != document), document]
+    recount_list(assignment)
 
 
 @transaction.atomic
@@ -93,24 +94,25 @@ def append_judgments(assessor: Assessor, labels: pl.DataFrame) -> dict[str, int]
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     batch = uuid.uuid4().hex  # Keys in order keep the writes to their index together.
     counts = {"added": 0, "changed": 0, "unchanged": 0}
-    ids = [topic.pk for topic in topics.values()]
-    current: dict[tuple, tuple] = {}
-    for some in batches(ids):
-        earlier = assessor.judgments.filter(topic__in=some).order_by("number")
-        current |= {row[:2]: row[2:] for row in earlier.values_list("topic", "document", "pk", "number", "grade")}
+    rows = labels.select("topic", "document", "grade").rows()
+    pairs, changes = read_pairs([(topics[name].pk, document) for name, document, _grade in rows]), Changes(track.pk)
     new: list[tuple] = []
-    for name, document, grade in labels.select("topic", "document", "grade").iter_rows():
+    for name, document, grade in rows:
         topic = topics[name]
-        last, number, before = current.get((topic.pk, document), (None, 0, None))
-        change = "added" if last is None else "unchanged" if before == grade else "changed"
+        pair = pairs[topic.pk, document]
+        last = pair.said.get(assessor.pk)
+        change = "added" if last is None else "unchanged" if last.grade == grade else "changed"
         counts[change] += 1
         if change != "unchanged":
+            number = last.number + 1 if last else 1
             said = (assessor.pk, topic.pk, document, grade, "", None)
-            new.append((*said, topic.revision, version, f"{batch}-{len(new):09}", last, number + 1, now))
+            new.append((*said, topic.revision, version, f"{batch}-{len(new):09}", last and last.id, number, now))
+            changes.judge(pair, assessor.pk, Said(None, number, grade, None, assessor.kind))
     insert_new(Judgment, _COLUMNS, new)
-    judged = assessor.judgments.filter(topic=OuterRef("topic"), document=OuterRef("document"))
-    for some in batches(ids):
-        assessor.waiting.filter(Exists(judged), topic__in=some).delete()
+    changes.save()
+    for some in batches(topic.pk for topic in topics.values()):
+        theirs = assessor.assignments.filter(Q(pk=OuterRef("pk")) | Q(seat=OuterRef("seat")), topic=OuterRef("topic"))
+        recount_lists(Assignment.objects.filter(Exists(theirs), topic__in=some, waiting__gt=0))
         draw_next(track, list(AdaptivePlan.objects.filter(topic__in=some).values_list("topic", flat=True)))
     return counts
 
@@ -146,7 +148,7 @@ def _taken_or_former(who: Standing, assessor: Assessor | None, topic: str) -> As
     if not (assessor and assignment):
         if not who.organises:
             raise Hidden
-        if not who.track.topics.filter(name=topic, pool__isnull=False).exists():
+        if not who.track.topics.filter(name=topic, tally__pooled__gt=0).exists():
             raise Refused(_("Topic %(topic)s is not in the pool.") % {"topic": topic}, "topic")
         raise Forbidden(_("This topic is dropped or is with somebody else. To judge it too, assign it to yourself."))
     if not assessor.on_duty and assignment.ended_at and assignment.ended_at < timezone.now() - GRACE:
@@ -171,8 +173,10 @@ def _record(track: Track, assignment: Assignment, verdict: Verdict) -> Judgment:
         and (last.grade, last.note, last.topic_revision) == (verdict.grade, verdict.note, revision)
     ):
         return last
-    if not _strike_off(assignment, verdict.document):
-        _accept_unasked(assignment, verdict.document)
+    (pair,) = read_pairs([(topic.pk, verdict.document)]).values()
+    if not pair.pooled or (assignment.sample_only and not pair.shared):
+        raise Refused(_("This document is not among those that you were given for the topic."), "document")
+    served = list_served(assignment, verdict.document, revision)
     version = track.collection.version if track.collection else 0
     judgment = Judgment(
         assessor=assessor,
@@ -188,35 +192,20 @@ def _record(track: Track, assignment: Assignment, verdict: Verdict) -> Judgment:
         number=last.number + 1 if last else 1,
     )
     _insert(judgment)
+    changes = Changes(track.pk)
+    changes.judge(pair, assessor.pk, Said(judgment.pk, judgment.number, verdict.grade, verdict.seconds, assessor.kind))
+    changes.save()
+    if served:
+        strike_off(served, verdict.document)
     draw_next(track, [topic.pk])
     return judgment
 
 
-# The next two are SQL for the reason that `tracks.prepared` gives.
-
-
-def _strike_off(assignment: Assignment, document: str) -> bool:
-    """Take the document off the assessor's list, and say whether it was on it."""
-    with connection.cursor() as cursor:
-        delete = "DELETE FROM tracks_waitingitem WHERE topic_id = %s AND assessor_id = %s AND document = %s"
-        cursor.execute(delete, [assignment.topic_id, assignment.assessor_id, document])
-        return bool(cursor.rowcount)
-
-
 def _insert(judgment: Judgment) -> None:
+    """SQL, for the reason that `tracks.prepared` gives."""
     values = {**vars(judgment), "created_at": connection.ops.adapt_datetimefield_value(judgment.created_at)}
     with connection.cursor() as cursor:
         cursor.execute(_INSERT, [values[column] for column in _COLUMNS])
         if not (made := cursor.fetchall()):
             raise Conflict(_("This key belongs to a judgment of another document. Make a new key for each."), "key")
     judgment.pk, judgment._state.adding = made[0][0], False
-
-
-def _accept_unasked(assignment: Assignment, document: str) -> None:
-    """A change of mind, or a judgment that arrives after its topic has moved on, which spares the successor."""
-    item = assignment.topic.pool.filter(document=document).first()
-    if item is None or (assignment.sample_only and not item.shared):
-        raise Refused(_("This document is not among those that you were given for the topic."), "document")
-    if assignment.ended_at and assignment.seat:
-        successor = assignment.topic.assignments.filter(seat=assignment.seat).values("assessor")
-        assignment.topic.waiting.filter(assessor__in=successor, document=document).delete()

@@ -1,28 +1,32 @@
 """A track's pool only grows: by a method, by hand, or by the record of one that was judged elsewhere."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
 import polars as pl
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from evaluation import pooling
 from evaluation.merging import PAIR
+from evaluation.runs import Run as RankedRun
 from tracks import files, jobs
 from tracks.access.standing import Standing
 from tracks.actions import audit
 from tracks.actions.adaptive import draw_next, shuffle_lot
 from tracks.actions.locks import lock_track
-from tracks.actions.worklists import batches, fill_worklists, lock_topics
-from tracks.bulk import insert_new
-from tracks.models import AdaptivePlan, Job, PoolExtension, PoolItem, Run, Track, User
+from tracks.actions.pool_items import add_items, is_whole, show_items, write_hidden
+from tracks.actions.worklists import lock_topics
+from tracks.bulk import batches
+from tracks.models import AdaptivePlan, Job, PoolExtension, Run, Track, User
 from tracks.queries import pool_plans
 from tracks.queries.pool_plans import PoolPlan
 from tracks.queries.pools import sampled_topics
+from tracks.queries.progress import count_pooled
 from tracks.refusals import Conflict, Refused
 
 Method = PoolExtension.Method
@@ -64,31 +68,39 @@ def _build_pool(attempt: jobs.Attempt, **choices: Any) -> None:
     track, plan, user = wait_for_verdicts(attempt), PoolPlan(**choices), attempt.job.user
     topics = pool_plans.chosen_topics(track, plan)
     runs = pool_plans.feeding_runs(pool_plans.candidate_runs(track, plan), plan)
-    loaded = pool_plans.labelled(track, runs, list(topics), attempt.progress)
     adaptive = plan.method == Method.ADAPTIVE
+    stages = 4 if adaptive else 2
+
+    def during(stage: int) -> Callable[[float], None]:
+        return lambda share: attempt.progress((stage + share) / stages)
+
+    def loaded(stage: int) -> Iterator[tuple[str, RankedRun]]:
+        """Read anew each time, since a thousand runs' tops do not fit in memory."""
+        return pool_plans.labelled(track, runs, list(topics), during(stage))
+
     if adaptive:
-        tops = [(team, run.cut(max(plan.horizon, plan.depth or 1))) for team, run in loaded]
-        rankings = pooling.adaptive_topics(tops, plan.horizon)
-        candidates = files.keep_written(pooling.depth_pool(tops, plan.horizon).write_parquet)
-        loaded = iter(tops)
-    pairs = pool_plans.planned_pairs(track, plan, loaded)
+        rankings = pooling.adaptive_topics(loaded(0), plan.horizon)
+        candidates = files.keep_written(pooling.depth_pool(loaded(1), plan.horizon).write_parquet)
+    pairs = pool_plans.planned_pairs(track, plan, loaded(stages - 2))
     if pairs.is_empty() and plan.method != Method.BUDGET:
         raise Conflict(_("These runs have no documents for these topics."))
     static = replace(plan, method=Method.DEPTH) if adaptive else plan
-    file, last_step = files.keep_written(pairs.write_parquet), track.pool_extensions.last()
-    new = _new_items(track, pairs, plan.seed)
+    file, size = files.keep_written(pairs.write_parquet), _size(track)
+    new = _new_items(track, pairs, plan.seed, topics)
+    extension = write_hidden(attempt, track, new, during(stages - 1))
     with attempt.finishing() as result:
         track = lock_track(track)
         lock_topics(topics.values())
         pool_plans.refuse_bias(track, plan, topics)
-        if track.pool_extensions.last() != last_step:
-            new = _new_items(track, pairs, plan.seed)
-        extension = _record(user, track, static.method, static.settings(), runs, file, len(topics))
-        _add_items(extension, new, topics)
+        if outdated := _size(track) != size or not is_whole(extension, new):
+            new = _new_items(track, pairs, plan.seed, topics)
+        _record(extension, user, static.method, static.settings(), runs, file, len(topics))
+        show_items(extension, new, rewrite=outdated)
         result.update(pool=extension.pk, added=extension.added)
         audit.record(user, track, "build_pool", method=plan.method, runs=len(runs), **plan.settings(), **result)
         if adaptive:
-            extension = _record(user, track, plan.method, plan.settings(), runs, candidates, len(topics))
+            extension = PoolExtension(track=track)
+            _record(extension, user, plan.method, plan.settings(), runs, candidates, len(topics))
             _plan_draws(extension, {topics[name]: table for name, table in rankings.items()})
             draw_next(track, topics.values())
 
@@ -113,9 +125,9 @@ def add_documents(who: Standing, topic: str, documents: Sequence[str]) -> PoolEx
     with transaction.atomic():
         lock_track(who.track)
         lock_topics(topics.values())
-        new = _new_items(who.track, pairs, 0)
-        extension = _record(who.user, who.track, Method.MANUAL, {"topic": topic}, [], file, 1)
-        _add_items(extension, new, topics)
+        new, extension = _new_items(who.track, pairs, 0, topics), PoolExtension(track=who.track)
+        _record(extension, who.user, Method.MANUAL, {"topic": topic}, [], file, 1)
+        add_items(extension, new)
         # A chosen pair must leave its sample even if the lot fell on it, or it would speak for pairs unlike itself.
         if not extension.added and topic not in sampled_topics(who.track):
             raise Conflict(_("The topic's pool already holds all of these."), "documents")
@@ -133,31 +145,30 @@ def record_past_pool(who: Standing, runs: Iterable[Run], depth: int) -> PoolExte
     file = files.keep_written(pairs.write_parquet)
     with transaction.atomic():
         audit.record(who.user, who.track, "record_past_pool", depth=depth, runs=len(feeding))
-        return _record(who.user, who.track, Method.PAST, {"depth": depth}, feeding, file, pairs["topic"].n_unique())
-
-
-def _record(
-    user: User | None, track: Track, method: str, settings: dict[str, Any], runs: list[Run], pairs: str, topics: int
-) -> PoolExtension:
-    extension = track.pool_extensions.create(
-        method=method, settings=settings, pairs=pairs, topic_count=topics, created_by=user
-    )
-    extension.runs.set(runs)
+        extension = PoolExtension(track=who.track)
+        _record(extension, who.user, Method.PAST, {"depth": depth}, feeding, file, pairs["topic"].n_unique())
     return extension
 
 
-def _new_items(track: Track, chosen: pl.DataFrame, seed: int) -> pl.DataFrame:
+def _record(
+    step: PoolExtension, user: User | None, method: str, settings: dict, runs: list[Run], pairs: str, topics: int
+) -> None:
+    step.method, step.settings, step.pairs, step.topic_count = method, settings, pairs, topics
+    step.created_by, step.created_at, step.ready = user, timezone.now(), True
+    step.save()
+    step.runs.set(runs)
+
+
+def _size(track: Track) -> tuple[int, int]:
+    """It changes whenever the pool does."""
+    return track.pool_extensions.count(), count_pooled(track)
+
+
+def _new_items(track: Track, chosen: pl.DataFrame, seed: int, topics: Mapping[str, int]) -> pl.DataFrame:
     pairs = pool_plans.new_pairs(track, chosen, seed)
-    lots = [shuffle_lot(seed, *pair) for pair in pairs.select(PAIR).iter_rows()]
-    return pairs.select(*PAIR, "best_rank", lot=pl.Series(lots, dtype=pl.Int64))
-
-
-def _add_items(extension: PoolExtension, pairs: pl.DataFrame, topics: Mapping[str, int]) -> None:
-    rows = [(extension.pk, topics[topic], *rest, False) for topic, *rest in pairs.iter_rows()]
-    insert_new(PoolItem, ["extension_id", "topic_id", "document", "best_rank", "lot", "shared"], rows)
-    extension.added = extension.items.count()
-    extension.save(update_fields=["added"])
-    fill_worklists(topics.values())
+    lots = pl.Series([shuffle_lot(seed, *pair) for pair in pairs.select(PAIR).iter_rows()], dtype=pl.Int64)
+    ids = pl.col("topic").replace_strict(topics, return_dtype=pl.Int64)
+    return pairs.select("document", "best_rank", topic_id=ids, lot=lots)
 
 
 def _plan_draws(extension: PoolExtension, rankings: Mapping[int, pooling.AdaptiveTopic]) -> None:

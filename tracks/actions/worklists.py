@@ -1,40 +1,19 @@
-"""Keeping each assessor's list of waiting pairs true to the pool, the assignments and the judgments.
+"""Keeping each assignment's `waiting` and `upcoming` true to the pool, the assignments and the judgments.
 
 Whatever changes one of those three holds the topic's lock. One that locks several topics locks the track first.
 """
 
-from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
-from typing import TypeVar
+import json
+from collections.abc import Collection, Mapping
 
 from django.db import connection
+from django.db.models import OuterRef, QuerySet, Subquery
 
-from tracks.models import Topic
+from tracks.bulk import batches
+from tracks.models import Assignment, Topic, TopicTally
+from tracks.queries.waiting import untouched, waiting_documents
 
-Item = TypeVar("Item")
-
-_FILL = """
-    INSERT INTO tracks_waitingitem (assessor_id, topic_id, document, position)
-    SELECT mine.assessor_id, mine.topic_id, item.document,
-           CASE mine."order" WHEN 'id' THEN 0
-               WHEN 'likely' THEN item.best_rank * 2147483648 + item.lot ELSE item.lot END
-    FROM tracks_assignment mine JOIN tracks_poolitem item ON item.topic_id = mine.topic_id
-    WHERE mine.topic_id = %s AND mine.ended_at IS NULL AND (item.shared OR NOT mine.sample_only)
-      AND NOT EXISTS (
-          SELECT 1 FROM tracks_assignment holder
-          JOIN tracks_judgment judgment
-            ON judgment.topic_id = holder.topic_id AND judgment.assessor_id = holder.assessor_id
-          WHERE holder.topic_id = mine.topic_id AND judgment.document = item.document
-            AND (holder.id = mine.id OR holder.seat = mine.seat))
-    ON CONFLICT DO NOTHING
-"""
-
-
-def batches(items: Iterable[Item], size: int = 2000) -> Iterator[list[Item]]:
-    """Few enough at a time for the parameters of one query."""
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
+UPCOMING = 100
 
 
 def lock_topics(topic_ids: Collection[int]) -> None:
@@ -42,7 +21,39 @@ def lock_topics(topic_ids: Collection[int]) -> None:
         list(Topic.objects.select_for_update(no_key=True).filter(pk__in=batch).order_by("pk").values_list("pk"))
 
 
-def fill_worklists(topic_ids: Iterable[int]) -> None:
-    """Give the assessors of these locked topics every pair that nobody has judged from their seat."""
+def recount_lists(assignments: QuerySet[Assignment]) -> None:
+    assignments = assignments.filter(ended_at=None)
+    whole = untouched(assignments)
+    pooled = TopicTally.objects.filter(topic=OuterRef("topic")).values("pooled")
+    whole.update(waiting=Subquery(pooled), upcoming=[])
+    for assignment in assignments.exclude(pk__in=whole):
+        recount_list(assignment)
+
+
+def recount_list(assignment: Assignment) -> None:
+    documents = waiting_documents(assignment)
+    assignment.waiting, assignment.upcoming = len(documents), documents[:UPCOMING]
+    assignment.postponed = list(filter(set(documents).__contains__, assignment.postponed))
+    assignment.save(update_fields=["waiting", "upcoming", "postponed"])
+
+
+def lengthen_lists(added: Mapping[int, int]) -> None:
+    """The pools of these topics have grown by so many documents, none of which anybody has judged."""
     with connection.cursor() as cursor:
-        cursor.executemany(_FILL, [(topic_id,) for topic_id in topic_ids])
+        cursor.executemany(
+            """UPDATE tracks_assignment SET waiting = waiting + %s, upcoming = '[]'
+            WHERE topic_id = %s AND ended_at IS NULL AND NOT sample_only""",
+            [(count, topic) for topic, count in added.items()],
+        )
+
+
+def strike_off(assignment: Assignment, document: str) -> None:
+    """The document was waiting, and has just been judged."""
+    assignment.waiting -= 1
+    assignment.upcoming = [other for other in assignment.upcoming if other != document]
+    if assignment.waiting and not assignment.upcoming:
+        recount_list(assignment)
+        return
+    with connection.cursor() as cursor:  # SQL, for the reason that `tracks.prepared` gives.
+        update = "UPDATE tracks_assignment SET waiting = %s, upcoming = %s WHERE id = %s"
+        cursor.execute(update, [assignment.waiting, json.dumps(assignment.upcoming), assignment.pk])

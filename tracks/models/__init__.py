@@ -6,7 +6,7 @@ from tracks.models.documents import Collection, Document, DocumentBatch
 from tracks.models.imports import Import
 from tracks.models.invitations import Invitation
 from tracks.models.jobs import Job
-from tracks.models.judgments import Assessor, Assignment, Judgment, WaitingItem
+from tracks.models.judgments import Assessor, Assignment, Judgment
 from tracks.models.pools import AdaptivePlan, PoolExtension, PoolItem
 from tracks.models.publications import (
     Publication,
@@ -20,6 +20,7 @@ from tracks.models.qrels import QrelsSet, QrelsVersion
 from tracks.models.quality import Adjudication, Adjudicator, JudgmentImport, ModelReport
 from tracks.models.runs import Run, RunFile
 from tracks.models.scores import Score
+from tracks.models.tallies import AssessorTally, Dispute, TopicTally, VoteTally
 from tracks.models.teams import Entry, Membership, Team
 from tracks.models.topics import ReleasedField, Topic
 from tracks.models.tracks import Task, Track
@@ -30,10 +31,12 @@ __all__ = [
     "Adjudication",
     "Adjudicator",
     "Assessor",
+    "AssessorTally",
     "Assignment",
     "AuditEntry",
     "Campaign",
     "Collection",
+    "Dispute",
     "Document",
     "DocumentBatch",
     "Entry",
@@ -63,7 +66,8 @@ __all__ = [
     "Team",
     "Token",
     "Topic",
+    "TopicTally",
     "Track",
     "User",
-    "WaitingItem",
+    "VoteTally",
 ]

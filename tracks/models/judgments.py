@@ -47,31 +47,21 @@ class Assignment(models.Model):
     taken = models.BooleanField(default=False, help_text="By judging it, when it was free.")
     order = models.CharField(max_length=10, choices=Order, default=Order.SHUFFLE)
     ended_at = models.DateTimeField(null=True, blank=True)
+    postponed = models.JSONField(default=list, blank=True, help_text="The documents left for later, in that order.")
+
+    waiting = models.IntegerField(default=0)
+    upcoming = models.JSONField(default=list, blank=True)
+    """How many documents are left, and the first few of them if they have been looked up.
+
+    Both follow from the pool, the assignments and the judgments: see `tracks.queries.waiting`.
+    """
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["assessor", "topic"], name="topic_assigned_once"),
             models.UniqueConstraint(fields=["topic", "seat"], condition=models.Q(ended_at=None), name="one_to_a_seat"),
         ]
-
-
-class WaitingItem(models.Model):
-    """A pair that an assessor has yet to judge, so that finding the next costs the same however much is done.
-
-    It follows from the pool, the assignments and the judgments: see `tracks.actions.worklists`.
-    """
-
-    POSTPONED = 2**62
-    """Positions from here on are of documents left for later."""
-
-    assessor = models.ForeignKey(Assessor, models.PROTECT, related_name="waiting", db_index=False)
-    topic = models.ForeignKey("Topic", models.PROTECT, related_name="waiting", db_index=False)
-    document = models.TextField()
-    position = models.BigIntegerField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["topic", "assessor", "document"], name="pair_waits_once")]
-        indexes = [models.Index(fields=["assessor", "topic", "position", "document"], name="waiting_in_order")]
+        indexes = [models.Index(fields=["assessor", "topic"], condition=models.Q(waiting__gt=0), name="unfinished")]
 
 
 class Judgment(models.Model):
@@ -91,7 +81,11 @@ class Judgment(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["assessor", "topic", "number"], name="judgments_to_count")]
+        indexes = [
+            models.Index(fields=["assessor", "id"], name="judgments_in_order"),
+            models.Index(fields=["assessor", "id"], condition=models.Q(seconds__isnull=False), name="judgments_timed"),
+            models.Index(fields=["assessor", "id"], condition=models.Q(note__gt=""), name="judgments_with_notes"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["assessor", "key"], name="judgment_key_once"),
             models.UniqueConstraint(fields=["topic", "document", "assessor", "number"], name="judgments_in_one_line"),

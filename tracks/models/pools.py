@@ -1,8 +1,20 @@
+from typing import ClassVar
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from tracks.models.fields import stored_file
+
+
+class _ReadySteps(models.Manager):
+    def get_queryset(self) -> models.QuerySet:
+        return super().get_queryset().filter(ready=True)
+
+
+class _ItemsOfReadySteps(models.Manager):
+    def get_queryset(self) -> models.QuerySet:
+        return super().get_queryset().filter(extension__ready=True)
 
 
 class PoolExtension(models.Model):
@@ -29,6 +41,11 @@ class PoolExtension(models.Model):
     added = models.PositiveIntegerField(default=0)
     created_by = models.ForeignKey("User", models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
+    ready = models.BooleanField(default=True)
+    """False while a job writes its items. Until then only `all_steps` and `all_items` show it and them."""
+
+    objects: ClassVar[models.Manager["PoolExtension"]] = _ReadySteps()
+    all_steps: ClassVar[models.Manager["PoolExtension"]] = models.Manager()
 
     class Meta:
         ordering = ["id"]
@@ -43,6 +60,9 @@ class PoolItem(models.Model):
     best_rank = models.PositiveIntegerField(default=1)
     lot = models.PositiveIntegerField(default=0, help_text="Its place in the seeded shuffle: 31 bits.")
     shared = models.BooleanField(default=False, help_text="In the sample that measures agreement.")
+
+    objects: ClassVar[models.Manager["PoolItem"]] = _ItemsOfReadySteps()
+    all_items: ClassVar[models.Manager["PoolItem"]] = models.Manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["topic", "document"], name="pair_pooled_once")]

@@ -10,6 +10,8 @@ class Topic(models.Model):
     extra = models.JSONField(default=dict, blank=True)
     """The file's other fields. One may hold the answer, so they are for organisers and assessors until released."""
     revision = models.PositiveIntegerField(default=1, help_text="Rises with each change of wording.")
+    judge_from_revision = models.PositiveIntegerField(db_default=1)
+    """A document that was judged only on an earlier wording than this waits to be judged again."""
     dropped = models.BooleanField(default=False, help_text="Left out of later pools and qrels.")
 
     class Meta:

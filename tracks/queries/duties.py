@@ -7,8 +7,8 @@ from django.db.models import OuterRef, Q
 from django.utils import timezone
 
 from tracks.access import phases
-from tracks.models import Assessor, Campaign, Entry, Run, Team, Track, User, WaitingItem
-from tracks.queries.judgments import count_of
+from tracks.models import Assessor, Campaign, Entry, Run, Team, Track, User
+from tracks.queries.progress import count_of, waiting_for_assessor
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,7 @@ def _entries(user: User) -> list[Any]:
 
 
 def _judging(user: User) -> list[Any]:
-    waiting = WaitingItem.objects.filter(assessor=OuterRef("pk"), topic__dropped=False)
-    places = Assessor.objects.filter(user=user, on_duty=True).annotate(waiting_count=count_of(waiting))
+    places = Assessor.objects.filter(user=user, on_duty=True).annotate(waiting_count=waiting_for_assessor())
     return list(places.filter(waiting_count__gt=0).select_related("track").order_by("track"))
 
 

@@ -10,10 +10,11 @@ from django.utils.translation import gettext as _
 from evaluation.merging import BINARY_RULES, PAIR, disagreements, merge
 from evaluation.pooling import sampled_qrels
 from evaluation.qrels import UNJUDGED
-from tracks.models import Assessor, Track, WaitingItem
-from tracks.queries.judgments import growing_topics, pairs_of
+from tracks.models import Assessor, Track
 from tracks.queries.pools import CERTAIN, pool_frame, pooled_pairs
+from tracks.queries.progress import growing_topics
 from tracks.queries.votes import votes_of
+from tracks.queries.waiting import waiting_pairs
 
 DOUBTS = ("unfinished", "empty", "reworded")
 """The reasons for which a topic stops a freeze until the organiser drops or keeps it."""
@@ -108,7 +109,7 @@ def _unfinished(track: Track, votes: pl.DataFrame, choices: Choices) -> set[str]
     "Cannot be judged" counts as a judgment, and an adjudication finishes a pair.
     """
     enough = votes.group_by(PAIR).len().filter(pl.col("len") >= choices.assessors_per_pair)
-    waiting = pairs_of(WaitingItem.objects.filter(topic__track=track, assessor__in=choices.assessors))
+    waiting = waiting_pairs(choices.assessors)
     left = pl.concat([pooled_pairs(track).join(enough, on=PAIR, how="anti"), waiting])
     return {*left.join(votes.filter("adjudicated"), on=PAIR, how="anti")["topic"].unique(), *growing_topics(track)}
 

@@ -1,128 +1,104 @@
-"""What has been judged, and how much is left."""
+"""The judgments themselves: all of them as a frame, a page of them, and their pace."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
-from django.db.models import Avg, Count, Exists, IntegerField, OuterRef, QuerySet, Subquery, Value
+from django.db.models import F, Func, Min, OuterRef, QuerySet, Subquery, TextField
 
-from tracks.models import AdaptivePlan, Assessor, Assignment, Judgment, PoolItem, Topic, Track, WaitingItem
+from tracks.models import Assessor, AssessorTally, Judgment, PoolItem, Topic, Track
+from tracks.queries.progress import count_judgments, tallied_topics
 
 USUAL_SECONDS = 60
 """The time for one document, until the track's own assessors have shown theirs."""
-LONGEST_SECONDS = 600
-"""A document that was in view for longer was left open, and says nothing of pace."""
+TIMED = 200
 
 
-def frame_of(rows: QuerySet, **columns: type[pl.DataType]) -> pl.DataFrame:
-    """A `values_list` of plain numbers and strings, fetched in batches and with no model instance made."""
-    schema = pl.Schema(columns)
-    frames = [schema.to_frame()]
-    with suppress(EmptyResultSet), connection.cursor() as cursor:
-        cursor.execute(*rows.query.sql_with_params())
-        while batch := cursor.fetchmany(100_000):
-            frames.append(pl.DataFrame(batch, schema, orient="row"))
-    return pl.concat(frames, rechunk=True)
+class _JsonList(Func):
+    """An aggregate, as text."""
+
+    function, contains_aggregate, output_field = "json_group_array", True, TextField()
+
+    def get_group_by_cols(self) -> list[Any]:
+        return []
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, template="json_agg(%(expressions)s)::text")
 
 
-def pairs_of(items: QuerySet[PoolItem] | QuerySet[WaitingItem]) -> pl.DataFrame:
-    return frame_of(items.values_list("topic__name", "document"), topic=pl.String, document=pl.String)
+def frame_by_topic(rows: QuerySet, topics: QuerySet[Topic], **columns: type[pl.DataType]) -> pl.DataFrame:
+    """The rows of these topics: `topic` (its name), and columns of whole numbers and strings.
 
-
-def current_judgments(track: Track, topic: Topic | None = None) -> pl.DataFrame:
-    """Those not superseded: `id`, `topic` (its name), `document`, `assessor` (its id), `grade`, `topic_revision` and
-    `seconds`. A null grade is "cannot be judged". Models' labels and dropped topics are included.
+    The database packs each topic's columns as JSON, which is several times as fast as a Python tuple for each row.
     """
-    numbers = dict.fromkeys(["assessor", "grade", "topic_revision", "supersedes"], pl.Int64)
-    columns = {"id": pl.Int64, "topic": pl.String, "document": pl.String, **numbers, "seconds": pl.Float64}
-    fields = ["topic__name" if column == "topic" else column for column in columns]
-    rows = Judgment.objects.filter(topic__track=track) if topic is None else topic.judgments.all()
-    every = frame_of(rows.values_list(*fields), **columns)
-    return every.filter(~pl.col("id").is_in(every["supersedes"].drop_nulls().implode())).drop("supersedes").sort("id")
+    lists = {f"all_{name}": _JsonList(F(name)) for name in columns}
+    packed = rows.filter(topic__in=topics).order_by().values_list("topic").annotate(**lists)
+    found = []
+    with suppress(EmptyResultSet), connection.cursor() as cursor:
+        cursor.execute(*packed.query.sql_with_params())
+        found = cursor.fetchall()
+    names = dict(topics.values_list("pk", "name"))
+    schema = dict.fromkeys(["topic", *columns], pl.String)
+    frame = pl.DataFrame([(names[topic], *texts) for topic, *texts in found], schema, orient="row")
+    frame = frame.with_columns(pl.col(name).str.json_decode(pl.List(kind)) for name, kind in columns.items())
+    return frame.explode(*columns)
 
 
-def unjudged_items() -> QuerySet[PoolItem]:
-    """Pooled pairs that no person has judged, here or elsewhere."""
-    judged = Judgment.objects.filter(topic=OuterRef("topic"), document=OuterRef("document"))
-    return PoolItem.objects.filter(~Exists(judged.exclude(assessor__kind=Assessor.Kind.MODEL)))
+def pairs_of(items: QuerySet[PoolItem], topics: QuerySet[Topic]) -> pl.DataFrame:
+    return frame_by_topic(items, topics, document=pl.String)
+
+
+def current_judgments(track: Track) -> pl.DataFrame:
+    """Those not superseded: `id`, `topic` (its name), `document`, `assessor` (its id), `grade` and `topic_revision`.
+
+    A null grade is "cannot be judged". Models' labels and dropped topics are included.
+    """
+    numbers = dict.fromkeys(["id", "assessor", "grade", "topic_revision", "supersedes"], pl.Int64)
+    every = frame_by_topic(Judgment.objects.all(), track.topics.all(), document=pl.String, **numbers)
+    current = every.filter(~pl.col("id").is_in(every["supersedes"].drop_nulls().implode()))
+    return current.select("id", "topic", "document", "assessor", "grade", "topic_revision")
 
 
 @dataclass
-class Progress:
-    judged: int = 0
-    waiting: int = 0
+class JudgmentList:
+    """Judgments in the order in which they were stored, for a paginator. They are counted from the tallies."""
 
-    @property
-    def total(self) -> int:
-        return self.judged + self.waiting
+    track: Track
+    assessors: QuerySet[Assessor]
+    topic: str | None = None
+    superseded: bool = False
+    after: int | None = None
+    """The id of the last row of the page before, which spares reading all that come earlier."""
+    last: int = field(default=0, init=False)
+    """The id of the last row that was sliced out."""
 
+    def __len__(self) -> int:
+        which = {} if self.topic is None else {"topic__name": self.topic}
+        return count_judgments(self.track, superseded=self.superseded, assessor__in=self.assessors, **which)
 
-def with_progress(assignments: QuerySet[Assignment]) -> QuerySet[Any]:
-    """Annotated with the pairs `judged` and `waiting`. Each count reads one range of an index."""
-    same = {"assessor": OuterRef("assessor"), "topic": OuterRef("topic")}
-    return assignments.annotate(
-        judged=count_of(Judgment.objects.filter(**same, number=1)), waiting=count_of(WaitingItem.objects.filter(**same))
-    )
-
-
-def progress_by_assignment(assignments: QuerySet[Assignment]) -> dict[tuple[int, int], Progress]:
-    """By the ids of assessor and topic."""
-    rows = with_progress(assignments).values_list("assessor", "topic", "judged", "waiting")
-    return {(assessor, topic): Progress(judged, waiting) for assessor, topic, judged, waiting in rows}
-
-
-def progress_by_assessor(track: Track) -> dict[int, Progress]:
-    """Pairs judged and waiting, by the assessor's id. Nothing waits in a dropped topic."""
-    judged = Judgment.objects.filter(assessor=OuterRef("pk"), number=1)
-    waiting = WaitingItem.objects.filter(assessor=OuterRef("pk"), topic__dropped=False)
-    rows = track.assessors.values_list("pk", count_of(judged), count_of(waiting))
-    return {assessor: Progress(*counts) for assessor, *counts in rows}
-
-
-def progress_by_topic(track: Track) -> pl.DataFrame:
-    """For each pooled topic: `topic`, `title`, `dropped`, `pooled`, `unjudged` (by any person), `waiting` (once for
-    each person who has yet to judge a pair), `assessors` (people who have all of it) and `to_come` (adaptively).
-    """
-    here = {"topic": OuterRef("pk")}
-    counts = {
-        "pooled": PoolItem.objects.filter(**here),
-        "unjudged": unjudged_items().filter(**here),
-        "waiting": WaitingItem.objects.filter(**here).exclude(assessor__kind=Assessor.Kind.MODEL),
-        "assessors": Assignment.objects.filter(**here, ended_at=None, seat__isnull=False),
-    }
-    topics = track.topics.filter(Exists(PoolItem.objects.filter(**here)))
-    rows = topics.values_list("name", "title", "dropped", *map(count_of, counts.values()), "adaptive_plan__to_come")
-    numbers = dict.fromkeys([*counts, "to_come"], pl.Int64)
-    return pl.DataFrame(
-        list(rows), {"topic": pl.String, "title": pl.String, "dropped": pl.Boolean, **numbers}, orient="row"
-    ).fill_null(0)
-
-
-def documents_to_come(track: Track) -> dict[int, int]:
-    """What adaptive judging will still add, by the topic's id."""
-    return dict(AdaptivePlan.objects.filter(topic__track=track).values_list("topic", "to_come"))
-
-
-def growing_topics(track: Track) -> set[str]:
-    """The names of those to which adaptive judging will still add."""
-    return set(AdaptivePlan.objects.filter(topic__track=track).values_list("topic__name", flat=True))
+    def __getitem__(self, rows: slice) -> list[Judgment]:
+        if self.topic is None:
+            # Other tracks' judgments may come first by the million.
+            first = Subquery(Judgment.objects.filter(assessor=OuterRef("pk")).order_by("pk").values("pk")[:1])
+            start = self.assessors.aggregate(first=Min(first, default=0))["first"]
+            found = Judgment.objects.filter(assessor__in=self.assessors, pk__gte=max(start, (self.after or 0) + 1))
+        else:
+            of_topic = Judgment.objects.filter(topic__in=tallied_topics(self.track).filter(name=self.topic))
+            found = of_topic.alias(by=F("assessor") + 0).filter(by__in=self.assessors, pk__gt=self.after or 0)
+        found = found if self.superseded else found.filter(successor=None)
+        ids = found.order_by("pk").values("pk")[rows if self.after is None else slice(rows.stop - rows.start)]
+        own = [each.name for each in Judgment._meta.concrete_fields]
+        page = Judgment.objects.filter(pk__in=ids).select_related("topic", "assessor").order_by("pk")
+        judgments = list(page.only(*own, "topic__name", "assessor__name", "assessor__kind"))
+        self.last = judgments[-1].pk if judgments else 0
+        return judgments
 
 
 def seconds_per_document(judgments: QuerySet[Judgment]) -> float:
-    """The pace of the latest of these judgments."""
-    timed = judgments.filter(seconds__lte=LONGEST_SECONDS, number=1).order_by("-pk")[:200]
-    pace = timed.aggregate(mean=Avg("seconds"), count=Count("seconds"))
-    return float(pace["mean"]) if pace["count"] >= 5 else USUAL_SECONDS
-
-
-class count_of(Subquery):
-    """The number of rows of a correlated query."""
-
-    template = "(SELECT COUNT(*) FROM (%(subquery)s) counted)"
-    output_field = IntegerField()
-
-    def __init__(self, rows: QuerySet) -> None:
-        super().__init__(rows.order_by().values_list(Value(1)))
+    """The pace of the latest of these judgments. Imported ones have no time."""
+    timed = judgments.filter(seconds__isnull=False, seconds__lte=AssessorTally.LONGEST_SECONDS, number=1)
+    times: list[Any] = list(timed.order_by("-pk").values_list("seconds", flat=True)[:TIMED])
+    return float(sum(times) / len(times)) if len(times) >= 5 else USUAL_SECONDS

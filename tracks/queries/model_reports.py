@@ -1,7 +1,7 @@
 from django.db.models import Max
 
 from tracks.models import Assessor, ModelReport, Track
-from tracks.queries.judgments import progress_by_assessor
+from tracks.queries.progress import progress_by_assessor
 
 
 def latest_report(model: Assessor) -> ModelReport | None:

@@ -14,8 +14,8 @@ from evaluation.pooling.sampling import lot
 from evaluation.runs import Run as RankedRun
 from tracks.kinds import KINDS
 from tracks.models import PoolExtension, Run, Track
-from tracks.queries.judgments import growing_topics
 from tracks.queries.pools import pooled_pairs, pooled_topics, runs_that_fed, sampled_topics, unsampled_strata
+from tracks.queries.progress import growing_topics
 from tracks.queries.runs import load_run
 from tracks.refusals import Conflict, Refused
 
@@ -158,7 +158,8 @@ def new_pairs(track: Track, pairs: pl.DataFrame, seed: int) -> pl.DataFrame:
 
     A step can leave a stratum with no sampled pair to speak for it. One of its pairs is then drawn by lot.
     """
-    asked = pooling.tops.without(pairs.filter("sampled") if "sampled" in pairs else pairs, pooled_pairs(track))
+    pooled = pooled_pairs(track, pairs["topic"].unique())
+    asked = pooling.tops.without(pairs.filter("sampled") if "sampled" in pairs else pairs, pooled)
     bare = unsampled_strata(track, pairs, asked)
     lots = pl.Series([lot(seed, *pair) for pair in bare.select(PAIR).iter_rows()], dtype=pl.Binary)
     drawn = bare.with_columns(lot=lots).sort("lot").unique(["topic", "stratum"], keep="first").sort(PAIR)

@@ -1,16 +1,18 @@
 """What is in a track's pool, and who brought it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 import polars as pl
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from evaluation.merging import PAIR
 from evaluation.tables import spreadsheet_csv
 from tracks import files
+from tracks.bulk import listed
 from tracks.models import PoolExtension, PoolItem, Run, Topic, Track
 from tracks.queries.judgments import pairs_of
+from tracks.queries.progress import tallied_topics
 
 Method = PoolExtension.Method
 CERTAIN = 0
@@ -30,12 +32,13 @@ _NEXT_STEP = 2**62
 
 def pooled_topics(track: Track) -> QuerySet[Topic]:
     """The topics that get judged: those with a pool, unless dropped."""
-    return track.topics.filter(Exists(PoolItem.objects.filter(topic=OuterRef("pk"))), dropped=False)
+    return tallied_topics(track).filter(tally__pooled__gt=0, dropped=False)
 
 
-def pooled_pairs(track: Track) -> pl.DataFrame:
-    """`topic` and `document` of every pair that is to be judged here."""
-    return pairs_of(PoolItem.objects.filter(topic__track=track))
+def pooled_pairs(track: Track, topics: Iterable[str] | None = None) -> pl.DataFrame:
+    """`topic` and `document` of every pair that is to be judged here, or of those in these topics."""
+    which = {} if topics is None else {"name__in": listed(topics)}
+    return pairs_of(PoolItem.objects.all(), track.topics.filter(**which))
 
 
 def runs_that_fed(track: Track) -> QuerySet[Run]:
@@ -50,8 +53,7 @@ def pool_frame(track: Track, topic: str | None = None) -> pl.DataFrame:
     """
     every, stratified = _steps(track, topic), pl.col("stratum").is_not_null()
     if every["stratum"].count():
-        items = PoolItem.objects.filter(topic__track=track)
-        pool = _in_strata(every, pairs_of(items if topic is None else items.filter(topic__name=topic)))
+        pool = _in_strata(every, pooled_pairs(track, None if topic is None else [topic]))
     else:
         pool = every.select(*PAIR, "stratum", sampled=True).unique(PAIR)
     # A deep stratum holds a pair for nearly every team, so it is credited only where nothing else brought the pair.
@@ -84,7 +86,7 @@ def unsampled_strata(track: Track, pairs: pl.DataFrame, asked: pl.DataFrame) -> 
         return _SCHEMA.to_frame().select(*PAIR, "best_rank", "stratum")
     step = pairs.with_columns(step=pl.lit(_NEXT_STEP, pl.Int64))
     every = pl.concat([_steps(track).join(pairs, on="topic", how="semi"), step], how="diagonal")
-    pool = _in_strata(every, pl.concat([pooled_pairs(track), asked.select(PAIR)]))
+    pool = _in_strata(every, pl.concat([pooled_pairs(track, pairs["topic"].unique()), asked.select(PAIR)]))
     return pool.filter(~pl.col("sampled").any().over("topic", "stratum")).drop("sampled")
 
 
@@ -120,7 +122,9 @@ def _steps(track: Track, topic: str | None = None) -> pl.DataFrame:
 def _step(extension: PoolExtension, topic: str | None) -> pl.DataFrame:
     pairs = files.read_frame(extension.pairs).with_columns(step=pl.lit(extension.pk, pl.Int64))
     pairs = pairs if topic is None else pairs.filter(topic=topic)
-    return pairs.join(pairs_of(extension.items.all()), on=PAIR) if extension.method == Method.ADAPTIVE else pairs
+    if extension.method != Method.ADAPTIVE:
+        return pairs
+    return pairs.join(pairs_of(extension.items.all(), extension.track.topics.all()), on=PAIR)
 
 
 def pool_csv(track: Track) -> Iterator[str]:

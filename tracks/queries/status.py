@@ -4,15 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-import polars as pl
 from django.db.models import Count
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from tracks.access import phases
-from tracks.models import Entry, Job, Judgment, PoolItem, QrelsVersion, Run, Track
-from tracks.queries.judgments import progress_by_topic
+from tracks.models import Entry, Job, QrelsVersion, Run, Track
+from tracks.queries.progress import count_judgments, count_pooled, pool_progress
 from tracks.queries.qrels import current_versions
 from tracks.queries.scores import ScoreSettings, unscored_runs
 
@@ -47,8 +46,8 @@ class Status:
             "runs": runs.get(Run.State.ACCEPTED, 0),
             "runs_checking": runs.get(Run.State.CHECKING, 0),
             "runs_failed": runs.get(Run.State.FAILED, 0),
-            "pooled": PoolItem.objects.filter(topic__track=track).count(),
-            "judgments": Judgment.objects.filter(topic__track=track, successor=None).count(),
+            "pooled": count_pooled(track),
+            "judgments": count_judgments(track),
             "publications": track.publications.count(),
         }
 
@@ -121,9 +120,8 @@ class Status:
         return Note("judge", _("Assessors are judging the pool."), "assessors", _("See their progress"))
 
     def _left_to_judge(self) -> bool:
-        dropped = list(self.track.topics.filter(dropped=True).values_list("name", flat=True))
-        topics = progress_by_topic(self.track).filter(~pl.col("topic").is_in(dropped))
-        return any(topics[column].sum() for column in ("unjudged", "waiting", "to_come"))
+        pool = pool_progress(self.track)
+        return bool(pool.unjudged or pool.waiting or pool.to_come)
 
     @cached_property
     def attention(self) -> list[Note]:

@@ -6,8 +6,8 @@ import polars as pl
 from django.utils.translation import gettext as _
 
 from evaluation.merging import PAIR
-from tracks.models import Adjudication, Assessor, Topic, Track
-from tracks.queries.judgments import current_judgments, frame_of
+from tracks.models import Adjudication, Assessor, Track
+from tracks.queries.judgments import current_judgments, frame_by_topic
 from tracks.refusals import Refused
 
 
@@ -28,18 +28,17 @@ def picked_threshold(track: Track, threshold: int | None) -> int:
     return track.relevant_from if threshold is None else threshold
 
 
-def judgments_by(track: Track, assessors: Collection[Assessor], topic: Topic | None = None) -> pl.DataFrame:
-    """Their current judgments of the topics that are not dropped, or of one of those."""
+def judgments_by(track: Track, assessors: Collection[Assessor]) -> pl.DataFrame:
+    """Their current judgments of the topics that are not dropped."""
     dropped = list(track.topics.filter(dropped=True).values_list("name", flat=True))
     theirs = pl.col("assessor").is_in([assessor.pk for assessor in assessors])
-    return current_judgments(track, topic).filter(theirs, ~pl.col("topic").is_in(dropped))
+    return current_judgments(track).filter(theirs, ~pl.col("topic").is_in(dropped))
 
 
-def adjudications(track: Track, topic: Topic | None = None) -> pl.DataFrame:
+def adjudications(track: Track) -> pl.DataFrame:
     """Those that stand: `id`, `topic`, `document`, `grade` and `topic_revision`."""
-    rows = Adjudication.objects.filter(topic__track=track) if topic is None else topic.adjudications.all()
-    columns = {"id": pl.Int64, "topic": pl.String, "document": pl.String, "grade": pl.Int64, "topic_revision": pl.Int64}
-    made = frame_of(rows.values_list("id", "topic__name", "document", "grade", "topic_revision"), **columns)
+    columns = {"id": pl.Int64, "document": pl.String, "grade": pl.Int64, "topic_revision": pl.Int64}
+    made = frame_by_topic(Adjudication.objects.all(), track.topics.all(), **columns)
     return made.sort("id").unique(PAIR, keep="last").drop_nulls("grade")
 
 
@@ -48,7 +47,7 @@ def votes_of(track: Track, assessors: Collection[Assessor], *, adjudicated: bool
 
     So qrels made of a model's labels alone hold no person's grade. An adjudication's `assessor` is null.
     """
-    judgments = judgments_by(track, assessors).drop("seconds")
+    judgments = judgments_by(track, assessors)
     people = [each.pk for each in assessors if each.kind != Assessor.Kind.MODEL and adjudicated]
     settled = adjudications(track).join(judgments.filter(pl.col("assessor").is_in(people)), on=PAIR, how="semi")
     return pl.concat([judgments, settled], how="diagonal").with_columns(adjudicated=pl.col("assessor").is_null())

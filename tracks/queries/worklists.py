@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
 from django.db.models.functions import Left
 
 from tracks.access.judging import free_topics, open_assignments
 from tracks.access.standing import Standing
-from tracks.models import Assessor, Assignment, Collection, Document, Judgment, PoolItem, Topic, WaitingItem
+from tracks.models import Assessor, AssessorTally, Assignment, Collection, Document, Judgment, PoolItem, Topic
 from tracks.prepared import prepared
 from tracks.queries.documents import current_batches
-from tracks.queries.judgments import count_of, documents_to_come, progress_by_assignment
+from tracks.queries.progress import count_of, documents_to_come, with_progress
+from tracks.queries.waiting import next_document, waiting_documents
 
 
 @dataclass
@@ -37,27 +38,29 @@ class TopicProgress:
 
 def next_pair(who: Standing, assessor: Assessor | None, topic: str = "") -> tuple[Topic, str] | None:
     """The first waiting pair or, for an organiser with none, the first of a free topic."""
-    if assessor and (item := _first_of_topic.first(assessor.pk, topic) if topic else _first.first(assessor.pk)):
-        return item.topic, item.document
+    if assessor:
+        for assignment in _first_of_topic(assessor.pk, topic) if topic else _first(assessor.pk):
+            if (document := next_document(assignment)) is not None:
+                return assignment.topic, document
     unjudged = _left_in_free_topics(assessor)
-    free = free_topics(who, assessor).filter(Exists(unjudged.filter(topic=OuterRef("pk"))))
+    free = _perhaps_unfinished(who, assessor).filter(Exists(unjudged.filter(topic=OuterRef("pk"))))
     for found in (free.filter(name=topic) if topic else free)[:1]:
         return next(((found, left.document) for left in unjudged.filter(topic=found)[:1]), None)
     return None
 
 
-def _in_order(assessor: int) -> QuerySet[WaitingItem]:
-    waiting = WaitingItem.objects.filter(assessor=assessor, topic__dropped=False).select_related("topic")
-    return waiting.order_by("topic_id", "position", "document")
+def _in_order(assessor: int) -> QuerySet[Assignment]:
+    unfinished = Assignment.objects.filter(assessor=assessor, waiting__gt=0, topic__dropped=False)
+    return unfinished.select_related("topic").order_by("topic_id")
 
 
 @prepared
-def _first(assessor: int) -> QuerySet[WaitingItem]:
+def _first(assessor: int) -> QuerySet[Assignment]:
     return _in_order(assessor)[:1]
 
 
 @prepared
-def _first_of_topic(assessor: int, topic: str) -> QuerySet[WaitingItem]:
+def _first_of_topic(assessor: int, topic: str) -> QuerySet[Assignment]:
     return _in_order(assessor).filter(topic__name=topic)[:1]
 
 
@@ -67,10 +70,8 @@ def worklist(
     """The documents judged, in the order in which they were, and then those that wait."""
     # Waiting ones are read first: one judged in between then shows as judged, instead of not at all.
     if assignment:
-        rows = (
-            topic.waiting.filter(assessor=assessor).order_by("position", "document").values_list("document", "position")
-        )
-        waiting = [Entry(document, postponed=position >= WaitingItem.POSTPONED) for document, position in rows]
+        later = set(assignment.postponed)
+        waiting = [Entry(document, postponed=document in later) for document in waiting_documents(assignment)]
     else:
         waiting = [Entry(item.document) for item in _left_in_free_topics(assessor).filter(topic=topic)]
     judgments = topic.judgments.filter(assessor=assessor, document__in=topic.pool.values("document")).order_by("pk")
@@ -84,16 +85,15 @@ def worklist(
 
 def own_topics(who: Standing, assessor: Assessor | None) -> list[TopicProgress]:
     """The assessor's topics, and then the unfinished ones that an organiser could take."""
-    assignments, to_come = open_assignments(assessor), documents_to_come(who.track)
-    progress = progress_by_assignment(assignments)
-    topics = {}
-    for assignment in assignments.select_related("topic").order_by("topic_id"):
-        topic = assignment.topic
-        if done := progress.get((assignment.assessor_id, topic.pk)):
-            left = done.waiting + (to_come.get(topic.pk, 0) if assignment.seat else 0)
-            topics[topic.pk] = TopicProgress(topic.name, topic.title, done.judged, left, True)
+    to_come, topics = documents_to_come(who.track), {}
+    theirs = with_progress(open_assignments(assessor)).order_by("topic_id")
+    for pk, name, title, seat, judged, left in theirs.values_list(
+        "topic", "topic__name", "topic__title", "seat", "judged", "waiting"
+    ):
+        topics[pk] = TopicProgress(name, title, judged, left + (to_come.get(pk, 0) if seat else 0), True)
     unjudged = count_of(_left_in_free_topics(assessor).filter(topic=OuterRef("pk")))
-    for pk, name, title, left in free_topics(who, assessor).values_list("pk", "name", "title", unjudged):
+    count = Case(When(Exists(_sparing(assessor)), unjudged), default="tally__pooled")
+    for pk, name, title, left in _perhaps_unfinished(who, assessor).values_list("pk", "name", "title", count):
         if left:
             topics[pk] = TopicProgress(name, title, 0, left + to_come.get(pk, 0), False)
     return list(topics.values())
@@ -107,9 +107,24 @@ def _labels(collection: Collection | None, judgments: QuerySet[Judgment]) -> dic
     return {name: title or ("" if html else text) for name, title, text, html in rows}
 
 
+def _sparing(assessor: Assessor | None) -> QuerySet[AssessorTally]:
+    """For a query of topics: the tallies of those whose judgments `_left_in_free_topics` leaves out."""
+    whose = Q(assessor=assessor.pk if assessor else 0)
+    if not (assessor and assessor.kind == Assessor.Kind.MODEL):
+        whose |= Q(assessor__assignments__topic=OuterRef("pk"), assessor__assignments__seat=1)
+    return AssessorTally.objects.filter(whose, topic=OuterRef("pk"))
+
+
+def _perhaps_unfinished(who: Standing, assessor: Assessor | None) -> QuerySet[Topic]:
+    """The free topics, but for those whose tallies show that nothing is left."""
+    whole = _sparing(assessor).filter(judged=OuterRef("tally__pooled") + OuterRef("tally__outside"))
+    return free_topics(who, assessor).exclude(Exists(whole), judge_from_revision=1)
+
+
 def _left_in_free_topics(assessor: Assessor | None) -> QuerySet[PoolItem]:
     """What would wait for this assessor on taking a free topic, and with it its first seat."""
-    judged = Judgment.objects.filter(topic=OuterRef("topic"), document=OuterRef("document"))
+    same_pair = {"topic": OuterRef("topic"), "document": OuterRef("document")}
+    judged = Judgment.objects.filter(**same_pair, topic_revision__gte=OuterRef("topic__judge_from_revision"))
     items = PoolItem.objects.order_by("lot", "document")
     if assessor:
         items = items.filter(~Exists(judged.filter(assessor=assessor)))

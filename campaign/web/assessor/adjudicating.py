@@ -14,7 +14,7 @@ from tracks.access.quality import require_adjudicator
 from tracks.access.standing import Standing
 from tracks.actions.adjudications import adjudicate
 from tracks.models import Topic
-from tracks.queries.disputes import Among, dispute_over, next_dispute
+from tracks.queries.disputes import Among, Disputes, dispute_over
 from tracks.queries.documents import current_document
 from tracks.refusals import Hidden
 
@@ -66,7 +66,7 @@ def adjudicate_page(request: HttpRequest, who: Standing) -> HttpResponse:
 
 
 def _go_on(request: HttpRequest, who: Standing, among: str, topic: Topic | None, document: str) -> HttpResponse:
-    if pair := next_dispute(who, among, topic, document):
+    if pair := Disputes(who, among).following(topic, document):
         query = {"topic": pair[0], "document": pair[1], "among": among}
         return redirect(reverse("adjudicate", args=[who.track.slug], query=query))
     if request.method == "POST":

@@ -15,15 +15,15 @@ from django.views.decorators.http import require_POST
 from campaign.web.account.fields import InvitationForm, sent
 from campaign.web.organiser.pool_forms import Ticks
 from campaign.web.pages import organiser_page, paged, refusals_as_messages, refusals_on, show
-from tracks.access.judging import visible_assessor, visible_assignment, visible_judgments
+from tracks.access.judging import readable_assessors, visible_assessor, visible_assignment
 from tracks.access.standing import Standing
 from tracks.actions import assignments
 from tracks.actions.assessors import add_assessor, change_assessor, own_assessor
 from tracks.actions.invitations import invite_assessor
-from tracks.models import Assessor, Assignment, Track
+from tracks.models import Assessor, Assignment, Judgment, Track
 from tracks.queries.assessors import competing_teams, interest_warnings
-from tracks.queries.judgments import progress_by_assessor, progress_by_topic, with_progress
 from tracks.queries.pools import pooled_topics
+from tracks.queries.progress import count_short_of_assessors, progress_by_assessor, progress_of_pool, with_progress
 
 
 def order_field() -> forms.Field:
@@ -97,14 +97,11 @@ def assessors(request: HttpRequest, who: Standing) -> HttpResponse:
     progress, teams = progress_by_assessor(track), competing_teams(track)
     held = Q(assignments__ended_at=None, assignments__sample_only=False, assignments__topic__dropped=False)
     people = list(track.assessors.annotate(topic_count=Count("assignments", filter=held)).order_by("-on_duty", "pk"))
-    topics = [topic for topic in progress_by_topic(track).to_dicts() if not topic["dropped"]]
-    page = paged(request, topics)
-    holders = defaultdict(list)
-    on_page = Assignment.objects.filter(
-        topic__track=track, topic__name__in=[row["topic"] for row in page], ended_at=None
-    )
-    for one in on_page.filter(sample_only=False).select_related("assessor", "topic").order_by("seat"):
-        holders[one.topic.name].append(one.assessor)
+    page = paged(request, progress_of_pool(track).filter(dropped=False))
+    holders, by_id = defaultdict(list), {person.pk: person for person in people}
+    on_page = Assignment.objects.filter(topic__in=[row["id"] for row in page], ended_at=None, sample_only=False)
+    for topic, assessor in on_page.order_by("seat").values_list("topic", "assessor"):
+        holders[topic] += [by_id[assessor]] if assessor in by_id else []
     return show(
         request,
         who,
@@ -112,10 +109,8 @@ def assessors(request: HttpRequest, who: Standing) -> HttpResponse:
         people=[(person, progress[person.pk], teams.get(person.pk)) for person in people],
         able=any(person.on_duty and person.kind == Assessor.Kind.PERSON for person in people),
         page=page,
-        topics=[(row, holders[row["topic"]]) for row in page],
-        short=sum(
-            row["assessors"] < track.assessors_per_pair and bool(row["unjudged"] or row["assessors"]) for row in topics
-        ),
+        topics=[(row, holders[row["id"]]) for row in page],
+        short=count_short_of_assessors(track),
         warnings=interest_warnings(track),
         adding=adding,
         balance=balance,
@@ -172,7 +167,8 @@ def unassign(request: HttpRequest, who: Standing, assignment_id: int) -> HttpRes
 
 @organiser_page
 def notes(request: HttpRequest, who: Standing) -> HttpResponse:
-    noted = visible_judgments(who).exclude(note="").filter(successor=None).select_related("assessor", "topic")
+    noted = Judgment.objects.filter(assessor__in=readable_assessors(who), note__gt="", successor=None)
+    noted = noted.select_related("assessor", "topic")
     return show(request, who, "organiser/assessor_notes.html", page=paged(request, noted.order_by("-pk")))
 
 

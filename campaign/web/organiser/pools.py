@@ -17,8 +17,8 @@ from tracks.actions.adaptive import stop_adaptive_judging
 from tracks.actions.pools import add_documents, build_pool
 from tracks.models import Job, PoolExtension
 from tracks.queries.documents import pooled_without_text
-from tracks.queries.judgments import progress_by_topic
 from tracks.queries.pools import pool_frame, runs_left_out, with_team_names
+from tracks.queries.progress import pool_progress, progress_of_pool
 from tracks.refusals import Hidden
 
 TABLED_DEPTHS = (1, 5, 10, 20, 30, 50, 100, 200, 500)
@@ -41,7 +41,6 @@ def pool(request: HttpRequest, who: Standing) -> HttpResponse:
             message = ngettext("%(count)s document was added.", "%(count)s documents were added.", added)
             messages.success(request, message % {"count": added})
             return redirect(request.path)
-    topics = progress_by_topic(track)
     steps = list(track.pool_extensions.annotate(run_count=Count("runs")).order_by("-pk")[:100])
     depths = [step.settings["depth"] for step in steps if "depth" in step.settings]
     return show(
@@ -51,10 +50,8 @@ def pool(request: HttpRequest, who: Standing) -> HttpResponse:
         form=form,
         by_hand=by_hand,
         steps=[(step, _described(step)) for step in steps],
-        page=paged(request, topics.to_dicts()),
-        totals=topics.filter(~pl.col("dropped"))
-        .select(pl.sum("pooled", "unjudged", "to_come"), topics=pl.len())
-        .row(0, named=True),
+        page=paged(request, progress_of_pool(track)),
+        totals=pool_progress(track),
         without_text=pooled_without_text(track).values("pk").count(),
         left_out=list(runs_left_out(track).select_related("team")),
         last_depth=depths[0] if depths else track.pool_depth,

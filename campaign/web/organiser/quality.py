@@ -7,32 +7,37 @@ from django.shortcuts import redirect
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from campaign.frame_rows import FrameRows
 from campaign.web.organiser.assessor_fields import assessors_field, threshold_field
 from campaign.web.pages import organiser_page, paged, refusals_on, show
 from tracks.access.standing import Standing
 from tracks.actions.adjudications import appoint_adjudicators
 from tracks.models import Assessor
-from tracks.queries.disputes import Among, disputes
-from tracks.queries.quality import Panel, Work
+from tracks.queries.agreement import Panel
+from tracks.queries.disputes import Among, Disputes
+from tracks.queries.progress import pool_progress
+from tracks.queries.quality import TopicWork, work_by_assessor, working_assessors
 from tracks.queries.votes import picked_assessors
 
-PAIRS_SHOWN = 200
+PAIRS_SHOWN = 50
 
 
 @organiser_page
 def progress_page(request: HttpRequest, who: Standing) -> HttpResponse:
-    work = Work(who.track)
-    chosen = next((each for each in work.assessors if each.name == request.GET.get("assessor")), None)
-    topics = work.by_topic([chosen.name] if chosen else None)
+    track = who.track
+    assessors = list(working_assessors(track))
+    chosen = next((each for each in assessors if each["name"] == request.GET.get("assessor")), None)
+    work = TopicWork(track, [chosen["name"]] if chosen else None)
+    page = paged(request, work.topics())
     return show(
         request,
         who,
         "quality/progress.html",
-        assessors=work.by_assessor(),
+        assessors=work_by_assessor(track, assessors),
         chosen=chosen,
-        page=paged(request, topics),
-        totals={name: sum(row[name] for row in topics) for name in ("pooled", "unjudged", "waiting", "disagreements")},
+        page=page,
+        topics=work.rows(list(page)),
+        totals=pool_progress(track),
+        disagreements=len(Disputes(who)),
     )
 
 
@@ -43,15 +48,15 @@ def agreement_page(request: HttpRequest, who: Standing) -> HttpResponse:
     people = [assessor.name for assessor in picked_assessors(track)]
     form.fields["assessors"] = assessors_field(track.assessors.order_by("name"), _("Assessors"), initial=people)
     form.fields["threshold"] = threshold_field(track, _("Lowest relevant grade"), required=False)
-    panel = Panel.of(track, *(form.cleaned_data[name] for name in form.fields)) if form.is_valid() else Panel.of(track)
-    page, pairs = paged(request, panel.topics()), panel.pairs()
+    panel = Panel(track, *(form.cleaned_data[name] for name in form.fields)) if form.is_valid() else Panel(track)
+    page, pairs = paged(request, panel.topics()), panel.pairs
     return show(
         request,
         who,
         "quality/agreement.html",
         form=form,
         overall=panel.overall(),
-        pairs=sorted(pairs, key=lambda row: -row["shared"])[:PAIRS_SHOWN],
+        pairs=panel.by_pair(sorted(pairs, key=lambda pair: -pairs[pair])[:PAIRS_SHOWN]),
         pair_count=len(pairs),
         page=page,
         topics=panel.by_topic(list(page)),
@@ -76,10 +81,8 @@ def disagreements_page(request: HttpRequest, who: Standing) -> HttpResponse:
             messages.success(request, _("The adjudicators are saved."))
             return redirect(request.path)
     among = Among(asked) if (asked := request.GET.get("among", "")) in Among.values else Among.OPEN
-    found = disputes(who, among)
-    if topic := request.GET.get("topic", ""):
-        found = found.filter(topic=topic)
-    page, names = paged(request, FrameRows(found)), dict(track.assessors.values_list("pk", "name"))
+    topic = request.GET.get("topic", "").replace("\0", " ")
+    page, names = paged(request, Disputes(who, among, topic or None)), dict(track.assessors.values_list("pk", "name"))
     return show(
         request,
         who,
