@@ -1,13 +1,12 @@
 """JSON can spell two things that no database or answer can hold: NUL, and half of a surrogate pair."""
 
-import re
 from typing import Any
 
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import ParseError, ValidationError
 from rest_framework.parsers import JSONParser
 
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+from evaluation.formats.faults import NOT_STORABLE
 
 
 class StorableJSON(JSONParser):
@@ -21,11 +20,11 @@ class StorableJSON(JSONParser):
             raise ParseError from error
         if faulty:
             message = _("This text has a NUL or a broken Unicode character. Take it out.")
-            raise ValidationError({UNSTORABLE.sub("\ufffd", name): [message] for name in faulty})
+            raise ValidationError({NOT_STORABLE.sub("\ufffd", name): [message] for name in faulty})
         return body
 
 
 def _unstorable(value: Any) -> bool:
     if isinstance(value, dict | list):
         return any(map(_unstorable, [*value, *value.values()] if isinstance(value, dict) else value))
-    return isinstance(value, str) and bool(UNSTORABLE.search(value))
+    return isinstance(value, str) and bool(NOT_STORABLE.search(value))

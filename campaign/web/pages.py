@@ -12,6 +12,7 @@ from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from campaign.problems import describe
 from evaluation.problems import InputError
@@ -76,6 +77,13 @@ def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
         yield
     except Refused as refusal:
         messages.error(request, str(refusal))
+
+
+def next_page(request: HttpRequest, otherwise: str = "/") -> str:
+    """Where the visitor was going, if that is on this site."""
+    address = request.POST.get("next") or request.GET.get("next", "")
+    is_ours = address.startswith("/") and address.isprintable() and url_has_allowed_host_and_scheme(address, None)
+    return address if is_ours else otherwise
 
 
 def follow(job: Job, then: str) -> HttpResponse:

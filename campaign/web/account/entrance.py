@@ -9,12 +9,12 @@ from django.conf import settings
 from django.contrib.auth import login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path, reverse
+from django.urls import path
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 
 from campaign.web.account.fields import NewAccountForm, email_field, sent
-from campaign.web.pages import refusals_on
+from campaign.web.pages import next_page, refusals_on
 from tracks.actions.accounts import sign_up
 from tracks.actions.passwords import request_reset
 
@@ -35,13 +35,6 @@ class SignInForm(LoginForm):
         self.fields["password"].help_text = ""
         for field in self.fields.values():
             field.widget.attrs.pop("placeholder", None)
-
-
-def next_page(request: HttpRequest) -> str:
-    """Where the visitor was going, if that is on this site."""
-    address = request.POST.get("next") or request.GET.get("next", "")
-    is_ours = address.startswith("/") and address.isprintable() and url_has_allowed_host_and_scheme(address, None)
-    return address if is_ours else reverse("home")
 
 
 def sign_up_page(request: HttpRequest) -> HttpResponse:

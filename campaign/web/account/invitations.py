@@ -6,8 +6,8 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from campaign.web.account.entrance import next_page
 from campaign.web.account.fields import signed_in
+from campaign.web.pages import next_page
 from tracks.actions.invitations import cancel_invitation
 
 

@@ -8,8 +8,8 @@ from django.utils import translation
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_POST
 
-from campaign.web.account.entrance import next_page
 from campaign.web.middleware import Respond
+from campaign.web.pages import next_page
 from tracks.actions.accounts import update_account
 from tracks.models import User
 

@@ -5,12 +5,11 @@ from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from campaign.web.pages import organiser_page, paged, refusals_as_messages, show
+from campaign.web.pages import next_page, organiser_page, paged, refusals_as_messages, show
 from tracks.access.jobs import track_jobs, visible_job
 from tracks.access.standing import Standing
 from tracks.actions.retries import retry_job
@@ -27,11 +26,10 @@ def job_page(request: HttpRequest, job_id: int) -> HttpResponse:
     context = {"job": job, "label": label(job.kind)}
     if request.headers.get("HX-Request"):
         return render(request, "jobs/progress.html", context) if job.is_open else HttpResponseClientRefresh()
-    then = request.GET.get("next", "")
-    if not url_has_allowed_host_and_scheme(then, allowed_hosts=None):
+    if not (then := next_page(request, otherwise="")):
         then = reverse("track", args=[job.track.slug]) if job.track else reverse("home")
     elif job.state == Job.State.DONE and not job.problems:
-        return redirect(then if then.startswith("/") else "home")
+        return redirect(then)
     who = job.track and Standing(request.user, job.track.campaign, job.track)
     return render(request, "jobs/job.html", {**context, "then": then, "who": who, "track": job.track})
 
@@ -42,8 +40,7 @@ def retry(request: HttpRequest, job_id: int) -> HttpResponse:
     with refusals_as_messages(request):
         retry_job(request.user, job_id)
         messages.success(request, _("The job is back in the queue."))
-    back = request.POST.get("next", "")
-    return redirect(back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "home")
+    return redirect(next_page(request))
 
 
 @organiser_page

@@ -8,10 +8,9 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
-from campaign.web.pages import refusals_as_messages, refusals_on, show
+from campaign.web.pages import next_page, refusals_as_messages, refusals_on, show
 from campaign.web.run_forms import RunDetailsForm, type_label
 from campaign.web.uploads import verdict, verdict_context
 from tracks.access.runs import is_official, may_send_runs, visible_run
@@ -34,9 +33,7 @@ def submitted_run(request: HttpRequest, run_id: int) -> HttpResponse:
     if request.method == "POST" and (button := BUTTONS.get(request.POST.get("do", ""))):
         with refusals_as_messages(request):
             button(who, run)
-        back = request.POST.get("back", "")
-        is_here = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
-        return redirect(back) if is_here else redirect("submitted_run", run.pk)
+        return redirect(next_page(request, otherwise=request.path))
     context = verdict_context(who, run)
     if shown := request.GET.get("shown"):
         return HttpResponse(status=NO_NEWS) if context["awaited"] and shown == run.state else verdict(request, who, run)

@@ -51,7 +51,7 @@ def test_a_run_is_replaced_described_and_withdrawn_on_pages(cast):
         ("first", "withdrawn"),
         ("better", "accepted"),
     ]
-    assert member.post(receipt, {"do": "withdraw", "back": "//example.org/"}).url == receipt
+    assert member.post(receipt, {"do": "withdraw", "next": "//example.org/"}).url == receipt
     assert not Run.objects.filter(state="accepted").exists()
 
 
