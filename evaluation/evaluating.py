@@ -66,8 +66,11 @@ class Evaluator:
         self.qrels = as_qrels(qrels, subtopics=any(measure.needs_subtopics for measure in parsed))
         self.scorer = Scorer(self.qrels, names, relevant_from=relevant_from, judged_grades=judged_grades)
 
-    def evaluate(self, runs: RunsLike) -> Evaluation:
-        """Only a few runs are in memory at once. If any is faulty, one `InputError` gives the faults of all."""
+    def evaluate(self, runs: RunsLike, *, by_topic: bool = True) -> Evaluation:
+        """Only a few runs are in memory at once. If any is faulty, one `InputError` gives the faults of all.
+
+        Without `by_topic`, only each run's means are kept.
+        """
         named = named_runs(runs)
         if not named:
             raise InputError(Problem("no-runs", NO_RUNS))
@@ -75,7 +78,7 @@ class Evaluator:
         for name, (scored, found) in zip(named, in_order(self._score, named.items()), strict=True):
             problems += (replace(problem, file=problem.file or name) for problem in found)
             if scored:
-                scores[name] = scored
+                scores[name] = scored if by_topic else replace(scored, by_topic=scored.by_topic.clear(), parts={})
         if has_errors(problems):
             raise InputError(problems)
         return Evaluation(scores, tuple(problems))

@@ -1,11 +1,12 @@
 """Filling an empty site from a backup. If that fails, the site is still empty and it can be done again."""
 
+import io
 import json
 import re
 import shutil
 import tempfile
 import zlib
-from typing import IO, Any
+from typing import IO, Any, cast
 from zipfile import BadZipFile, ZipFile
 
 from django.apps import apps
@@ -16,27 +17,31 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
-from campaign.backups import FORMAT, MANIFEST, tables
+from campaign.backups import FORMAT, MANIFEST, members, tables
+from campaign.cli.progress import Progress
 from campaign.migrating import migrate, one_at_a_time, refuse_later_version
+from evaluation.parallel import in_order
 from tracks import files
 from tracks.models import Campaign, User
 from tracks.refusals import Refused
 from tracks.storage import site_storage
 
 STORED_NAME = re.compile(r"kept/[0-9a-f]{2}/[0-9a-f]{64}|uploads/[0-9a-f]{32}")
+LARGEST_IN_MEMORY = 16 << 20
 DAMAGED = "This is not a whole Runpool backup, and nothing was restored"
 
 
-def restore(backup: IO[bytes]) -> dict[str, Any]:
+def restore(backup: IO[bytes], bar: Progress) -> dict[str, Any]:
     """Returns the backup's manifest."""
     try:
         with ZipFile(backup) as archive, one_at_a_time():
             manifest = _manifest(archive)
             _require_empty_site()
-            _restore_files(archive, manifest["files"])
-            _restore_tables(archive, manifest)
-    except (BadZipFile, EOFError, zlib.error, json.JSONDecodeError) as error:
+            _restore_files(archive, manifest["files"], bar)
+            _restore_tables(archive, manifest, bar)
+    except (BadZipFile, EOFError, zlib.error, members.UnpackingError, json.JSONDecodeError) as error:
         raise Refused(f"{DAMAGED}: {error}.") from error
+    bar.start("Bringing the database up to date")
     migrate(always=True)
     return manifest
 
@@ -58,19 +63,26 @@ def _require_empty_site() -> None:
         raise Refused("This site has accounts or campaigns already. Restore into a new folder or an empty database.")
 
 
-def _restore_files(archive: ZipFile, expected: int) -> None:
+def _restore_files(archive: ZipFile, expected: int, bar: Progress) -> None:
     names = list(filter(STORED_NAME.fullmatch, archive.namelist()))
     if len(names) != expected:
         raise Refused(f"{DAMAGED}: it holds {len(names):,} of its {expected:,} files.")
-    for name in names:
-        with archive.open(name) as member, tempfile.TemporaryFile() as copy:
-            shutil.copyfileobj(member, copy, 1 << 20)
-            if name.startswith("kept/") and files.kept_name(files.checksum(File(copy))) != name:
-                raise Refused(f"{DAMAGED}: {name} has changed since it was stored.")
-            site_storage().save(name, File(copy))
+    opened = ((name, members.reading(archive, name)) for name in bar.each("Restoring files", names))
+    for _ in in_order(_restore_file, opened):
+        pass
 
 
-def _restore_tables(archive: ZipFile, manifest: dict[str, Any]) -> None:
+def _restore_file(opened: tuple[str, IO[bytes]]) -> None:
+    name, member = opened
+    with member, tempfile.SpooledTemporaryFile(LARGEST_IN_MEMORY) as copy:
+        shutil.copyfileobj(member, copy, 1 << 20)
+        if name.startswith("kept/") and files.kept_name(files.checksum(File(copy))) != name:
+            raise Refused(f"{DAMAGED}: {name} has changed since it was stored.")
+        site_storage().save(name, File(copy))
+
+
+def _restore_tables(archive: ZipFile, manifest: dict[str, Any], bar: Progress) -> None:
+    bar.start("Restoring the database")
     _drop_tables()
     executor = MigrationExecutor(connection)
     graph, applied = executor.loader.graph, set(manifest["migrations"])
@@ -78,15 +90,18 @@ def _restore_tables(archive: ZipFile, manifest: dict[str, Any]) -> None:
         [node for node in sorted(applied & graph.nodes.keys()) if not graph.node_map[node].children & applied]
     )
     models = tables.models_at(executor.loader, applied)
-    table = ""
+    table, done = "", 0
     try:
         # Foreign keys are checked at the commit, so the tables may come in any order.
         with transaction.atomic(), connection.cursor() as cursor:
+            total = sum(about["rows"] for about in manifest["tables"].values())
             for model in models:
                 table = model._meta.db_table
-                with archive.open(f"tables/{table}.jsonl") as lines:
-                    count = tables.load(model, manifest["tables"][table]["columns"], lines)
-                if count != manifest["tables"][table]["rows"]:
+                with members.reading(archive, f"tables/{table}.jsonl") as member:
+                    lines = io.BufferedReader(cast(io.RawIOBase, member), 1 << 20)  # zipfile finds each line in Python.
+                    for count in tables.load(model, manifest["tables"][table]["columns"], lines):
+                        bar((done := done + count) / max(total, 1))
+                if model._base_manager.count() != manifest["tables"][table]["rows"]:
                     raise Refused(f"{DAMAGED}: rows of {table} are missing.")
             for statement in connection.ops.sequence_reset_sql(no_style(), models):
                 cursor.execute(statement)

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from django.db import connection, connections, models
+from django.db import DataError, connection, connections, models
 from django.db.migrations.loader import MigrationLoader
 
 Migration = tuple[str, str]
 LEFT_OUT = ("django_session", "tracks_worker")
 ROWS_AT_ONCE = 500
+AS_THEY_ARE = (models.IntegerField, models.BooleanField, models.CharField, models.TextField, models.ForeignKey)
 
 
 def models_at(loader: MigrationLoader, applied: Iterable[Migration]) -> list[type[models.Model]]:
@@ -26,29 +27,41 @@ def columns(model: type[models.Model]) -> list[models.Field]:
 
 
 def dump(model: type[models.Model]) -> Iterator[list[bytes]]:
-    encode = json.JSONEncoder(separators=(",", ":"), default=_as_text).encode
+    encode = json.JSONEncoder(separators=(",", ":"), default=_as_text, check_circular=False).encode
     rows = model._base_manager.order_by("pk").values_list(*(field.attname for field in columns(model)))
     lines = (f"{encode(row)}\n".encode() for row in rows.iterator(ROWS_AT_ONCE))
     while batch := list(islice(lines, ROWS_AT_ONCE)):
         yield batch
 
 
-def load(model: type[models.Model], names: Sequence[str], lines: Iterable[bytes]) -> int:
-    """Returns how many rows the table then has."""
+def load(model: type[models.Model], names: Sequence[str], lines: Iterator[bytes]) -> Iterator[int]:
+    """Fill the table, giving the number of rows in each batch as it goes in."""
     fields = {field.column: field for field in columns(model)}
-    readers = [_reader(fields[name]) for name in names]
-    rows = ([read(value) for read, value in zip(readers, json.loads(line), strict=True)] for line in lines)
+    readers = [(at, read) for at, name in enumerate(names) if (read := _reader(fields[name]))]
+
+    def batches() -> Iterator[list[list[Any]]]:
+        while batch := list(islice(lines, ROWS_AT_ONCE)):
+            rows = json.loads(b"[%b]" % b",".join(batch))
+            if any(type(row) is not list or len(row) != len(names) for row in rows):
+                raise DataError(f"A row of {model._meta.db_table} does not have {len(names)} values.")
+            for at, read in readers:
+                for row in rows:
+                    row[at] = read(row[at])
+            yield rows
+
     table, quoted = connection.ops.quote_name(model._meta.db_table), ", ".join(map(connection.ops.quote_name, names))
     with connection.cursor() as cursor, connection.wrap_database_errors:
         cursor.execute(f"DELETE FROM {table}")  # A migration may have put rows there, which the backup has too.
         if connection.vendor == "postgresql":
             with cursor.copy(f"COPY {table} ({quoted}) FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row)
+                for rows in batches():
+                    for row in rows:
+                        copy.write_row(row)
+                    yield len(rows)
         else:
-            while batch := list(islice(rows, ROWS_AT_ONCE)):
-                cursor.executemany(f"INSERT INTO {table} ({quoted}) VALUES ({', '.join(['%s'] * len(names))})", batch)
-    return model._base_manager.count()
+            for rows in batches():
+                cursor.executemany(f"INSERT INTO {table} ({quoted}) VALUES ({', '.join(['%s'] * len(names))})", rows)
+                yield len(rows)
 
 
 def _as_text(value: Any) -> str:
@@ -56,10 +69,13 @@ def _as_text(value: Any) -> str:
     return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 
-def _reader(field: models.Field) -> Callable[[Any], Any]:
+def _reader(field: models.Field) -> Callable[[Any], Any] | None:
+    """None for a field whose values go in as JSON gives them."""
     database = connections["default"]
-    if isinstance(field, models.IntegerField | models.CharField | models.TextField | models.ForeignKey):
-        return lambda value: value
+    if isinstance(field, AS_THEY_ARE):
+        return None
+    if isinstance(field, models.DateTimeField):  # Times are dumped in UTC, and SQLite keeps them so, without the zone.
+        return (lambda value: value and value.removesuffix("+00:00")) if database.vendor == "sqlite" else None
     if isinstance(field, models.BinaryField):
         return lambda value: None if value is None else base64.b64decode(value)
     if isinstance(field, models.JSONField) and not field.null:

@@ -12,7 +12,8 @@ from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
-from campaign.backups import FORMAT, MANIFEST, tables
+from campaign.backups import FORMAT, MANIFEST, members, tables
+from campaign.cli.progress import Progress
 from campaign.migrating import refuse_later_version
 from tracks import files
 from tracks.models.fields import StoredFileField
@@ -20,32 +21,38 @@ from tracks.refusals import Refused
 from tracks.storage import site_storage
 
 
-def back_up(out: IO[bytes]) -> dict[str, Any]:
+def back_up(out: IO[bytes], bar: Progress) -> dict[str, Any]:
     """Write the backup and return its manifest. Files never change, so they can be copied after the snapshot ends."""
-    with files.holding_uploads(), ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    with files.holding_uploads(), ZipFile(out, "w", ZIP_DEFLATED) as archive:
         with _snapshot():
-            manifest, kept = _write_tables(archive)
-        for key in site_storage().listing(files.UPLOADS):
+            manifest, kept = _write_tables(archive, bar)
+        for key in bar.each("Copying uploads", site_storage().listing(files.UPLOADS)):
             _copy(archive, files.upload_name(key))  # One that has gone was discarded before the snapshot.
-        manifest["missing"] = [name for name in sorted(map(files.kept_name, kept)) if not _copy(archive, name)]
+        names = bar.each("Copying files", sorted(map(files.kept_name, kept)))
+        manifest["missing"] = [name for name in names if not _copy(archive, name)]
         manifest["files"] = len(archive.filelist) - len(manifest["tables"])
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
     return manifest
 
 
-def _write_tables(archive: ZipFile) -> tuple[dict[str, Any], set[str]]:
+def _write_tables(archive: ZipFile, bar: Progress) -> tuple[dict[str, Any], set[str]]:
     loader = MigrationLoader(connection)
     applied = sorted(loader.applied_migrations)
     if not applied:
         raise Refused("There is no site here to back up. Check --data, or DATABASE_URL.")
     refuse_later_version(applied - loader.disk_migrations.keys())
     taken_at, written, kept = timezone.now(), {}, set[str]()
-    for model in tables.models_at(loader, applied):
+    models = tables.models_at(loader, applied)
+    bar.start("Copying the database")
+    total, done = sum(model._base_manager.count() for model in models), 0
+    for model in models:
         count, fields = 0, tables.columns(model)
-        with archive.open(f"tables/{model._meta.db_table}.jsonl", "w", force_zip64=True) as member:
+        with members.writing(archive, f"tables/{model._meta.db_table}.jsonl") as member:
             for lines in tables.dump(model):
                 member.write(b"".join(lines))
                 count += len(lines)
+                bar((done + count) / total)
+        done += count
         written[model._meta.db_table] = {"columns": [field.column for field in fields], "rows": count}
         for field in fields:
             if isinstance(field, StoredFileField):
@@ -76,6 +83,6 @@ def _copy(archive: ZipFile, name: str) -> bool:
         file = site_storage().open(name)
     except FileNotFoundError:
         return False
-    with file, archive.open(name, "w", force_zip64=True) as member:
+    with file, members.writing(archive, name) as member:
         shutil.copyfileobj(file, member, 1 << 20)
     return True

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from campaign.cli.input_files import FILE, encoding_option, open_source, relevant_from_option
+from campaign.cli.input_files import FILE, encoding_option, open_sources, relevant_from_option
+from campaign.cli.progress import Progress
 from campaign.cli.reporting import report
 from evaluation.evaluating import Evaluator
 from evaluation.resampling import DRAWS
@@ -45,11 +46,12 @@ def comparing_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def score_files(
-    qrels: str, runs: Sequence[str], measures: Sequence[str], relevant_from: int, encoding: str | None
+    qrels: str, runs: Sequence[str], measures: Sequence[str], relevant_from: int, encoding: str | None, bar: Progress
 ) -> list[ScoreMatrix]:
     """A matrix for each measure. Runs are named as typed, and a file given twice is compared with itself."""
-    evaluator = Evaluator(open_source(qrels, encoding), measures, relevant_from=relevant_from)
-    result = evaluator.evaluate([open_source(run, encoding) for run in runs])
+    judgments, *sources = open_sources([qrels, *runs], encoding, bar)
+    evaluator = Evaluator(judgments, measures, relevant_from=relevant_from)
+    result = evaluator.evaluate(sources)
     report(result.warnings)
     scores = {click.format_filename(run): each for run, each in result.scores.items()}
     return [ScoreMatrix.of(scores, name, relevant_from=relevant_from) for name in evaluator.scorer.measures]

@@ -1,11 +1,15 @@
 """How a command names a file to read, its encoding, and the grades in it that are relevant."""
 
+import json
 import re
 import sys
+from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import Any
 
 import click
 
+from campaign.cli.progress import Progress
 from evaluation.formats.source import Source
 
 FILE = click.Path(allow_dash=True, readable=False)
@@ -29,8 +33,21 @@ def run_name(file: Path) -> str:
     return EXTENSIONS.sub("", file.name)
 
 
-def open_source(file: str, encoding: str | None) -> Source:
+def open_source(file: str, encoding: str | None, on_progress: Callable[[float], None] | None = None) -> Source:
     """`-` is standard input."""
     if file == "-":
-        return Source(sys.stdin.buffer, "standard input", encoding)
-    return Source(Path(file), file, encoding)
+        return Source(sys.stdin.buffer, "standard input", encoding, on_progress=on_progress)
+    return Source(Path(file), file, encoding, on_progress=on_progress)
+
+
+def open_sources(files: Collection[str], encoding: str | None, bar: Progress) -> list[Source]:
+    """Reading them is the bar's present step."""
+    return [open_source(file, encoding, part) for file, part in zip(files, bar.parts(len(files)), strict=True)]
+
+
+def rule_as_json(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+    """A callback for an option that respells ids."""
+    try:
+        return json.loads(text or "{}")
+    except ValueError:
+        raise click.BadParameter('Write the rule as JSON, such as \'{"strip_prefix": "MB", "digits": 1}\'.') from None

@@ -1,5 +1,7 @@
 """A progress bar on standard error. It appears only in a terminal, and only once the user has begun to wait."""
 
+import os
+import stat
 import sys
 import threading
 import time
@@ -49,10 +51,10 @@ class Progress:
 
 
 @contextmanager
-def progress(doing: str) -> Iterator[Progress]:
-    """Standard error may be written to meanwhile. Results go to standard output afterwards, when the bar has gone."""
+def progress(doing: str, *, printing: bool = False) -> Iterator[Progress]:
+    """Standard error may be written to meanwhile. A block that is `printing` results has a bar if they go to a file."""
     state, over = Progress(doing), threading.Event()
-    if not sys.stderr.isatty():
+    if not sys.stderr.isatty() or (printing and not stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)):
         yield state
         return
     drawing = threading.Thread(target=_draw, args=(state, over), daemon=True)

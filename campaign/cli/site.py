@@ -7,6 +7,9 @@ from pathlib import Path
 
 import click
 
+from campaign.cli.progress import progress
+from evaluation.importing import collector_paused
+
 data_option = click.option(
     "--data",
     type=click.Path(file_okay=False, path_type=Path),
@@ -41,7 +44,8 @@ def opened_site(data: Path | None, *, production: bool = False, migrating: bool 
     from django.core.exceptions import ImproperlyConfigured
 
     try:
-        django.setup()
+        with collector_paused():
+            django.setup()
     except (ImproperlyConfigured, ValueError, OSError) as error:
         raise Refusal(f"The settings in the environment cannot be used: {error}") from error
 
@@ -55,7 +59,8 @@ def opened_site(data: Path | None, *, production: bool = False, migrating: bool 
         if production:
             refuse_to_start(safety.production_faults())
         if migrating:
-            migrate()
+            with progress("Preparing the database"), collector_paused():
+                migrate()
         if production:
             refuse_to_start(safety.service_faults())
         yield

@@ -10,7 +10,7 @@ from typing import Any
 from django.core.files import File
 from django.db import transaction
 
-import tracks.tasks  # noqa: F401 (it registers every kind of job)
+from campaign.cli.progress import Progress
 from campaign.loading.track_file import IMPORTS, said
 from evaluation.problems import InputError, Problem
 from tracks import jobs
@@ -50,8 +50,10 @@ def track_for(user: User, told: dict[str, Any], *, update: bool) -> Standing:
 
 
 class Loader:
-    def __init__(self, who: Standing, say: Callable[[str], None], warn: Callable[[Iterable[Problem]], None]) -> None:
-        self.who, self.say, self.warn = who, say, warn
+    def __init__(
+        self, who: Standing, say: Callable[[str], None], warn: Callable[[Iterable[Problem]], None], bar: Progress
+    ) -> None:
+        self.who, self.say, self.warn, self.bar = who, say, warn, bar
 
     def load(self, told: dict[str, Any]) -> None:
         self._import("topics", told)
@@ -68,28 +70,27 @@ class Loader:
             fed = [run for run, each in zip(runs, told["runs"], strict=True) if each.get("pooled", usually)]
             self._record_pool([run for run in fed if not run.late], told["pool"]["depth"])
         if "publication" in told:
-            self._see_through(publish(self.who, **told["publication"]))
+            self._see_through(publish(self.who, **told["publication"]), "Publishing")
             self.say("published")
 
     def _import(self, kind: str, told: dict[str, Any]) -> None:
         for entry in told[kind]:
             options = dict(entry)
             path = options.pop("file")
-            record = import_from_server(
-                self.who.track, kind, path, preview=False, on_progress=lambda _: None, **options
-            )
+            self.bar.start(f"Importing {path.name}")
+            record = import_from_server(self.who.track, kind, path, preview=False, on_progress=self.bar, **options)
             assert record.job is not None
-            self._see_through(record.job)
+            self._see_through(record.job, "Scoring the runs")
             self.say(f"{kind}: {path.name}")
 
     def _runs(self, described: list[dict[str, Any]]) -> list[Run]:
         runs, problems = [], []
-        for entry in described:
+        for entry in self.bar.each("Copying the runs", described):
             try:
                 runs.append(self._submit(entry))
             except Refused as refusal:
                 problems.append(said(entry["file"][0].name, str(refusal)))
-        self._work()
+        self._work("Checking the runs")
         for run in runs:
             run.refresh_from_db()
             problems += map(Problem.from_json, run.problems)
@@ -117,23 +118,24 @@ class Loader:
             raise Refused("No run of this file fed the pool.", "pool")
         last = self.who.track.pool_extensions.filter(method=PoolExtension.Method.PAST).order_by("pk").last()
         if not (last and last.settings["depth"] == depth and set(last.runs.all()) == set(runs)):
+            self.bar.start("Recording the pool")
             record_past_pool(self.who, runs, depth)
         self.say(f"runs that fed the pool: {len(runs):,}")
 
-    def _see_through(self, job: Job) -> None:
-        self._work()
+    def _see_through(self, job: Job, doing: str) -> None:
+        self._work(doing)
         job.refresh_from_db()
         problems = [Problem.from_json(problem) for problem in job.problems]
         if job.state == Job.State.FAILED:
             raise InputError(problems)
         self.warn(problems)
 
-    def _work(self) -> None:
+    def _work(self, doing: str) -> None:
         """Until the track has no open job. If the site is running, its workers take some of them."""
         waiting = self.who.track.jobs.filter(state__in=OPEN_STATES)
         while waiting.exists():
             if queued := list(waiting.filter(state=Job.State.QUEUED).order_by("pk").values_list("pk", flat=True)):
-                for job_id in queued:
+                for job_id in self.bar.each(doing, queued):
                     jobs.perform(job_id)
             else:
                 jobs.sweep()

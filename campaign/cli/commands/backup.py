@@ -8,6 +8,7 @@ from typing import IO
 
 import click
 
+from campaign.cli.progress import progress
 from campaign.cli.site import Refusal, data_option, opened_site
 
 
@@ -25,8 +26,8 @@ def command(file: Path, data: Path | None) -> None:
         from campaign.backups.taking import back_up
         from tracks.queries.operations import note_backup
 
-        with _whole_or_not_at_all(file) as out:
-            manifest = back_up(out)
+        with progress("Backing up") as bar, _whole_or_not_at_all(file) as out:
+            manifest = back_up(out, bar)
         rows = sum(table["rows"] for table in manifest["tables"].values())
         click.echo(f"Backed up {rows:,} rows and {manifest['files']:,} files.", err=True)
         if missing := manifest["missing"]:

@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from campaign.cli.client import RemoteTrack, track_options
-from campaign.cli.input_files import FILE, encoding_option, open_source
+from campaign.cli.input_files import FILE, encoding_option, open_source, open_sources
+from campaign.cli.progress import progress
 from campaign.cli.reporting import report
 from evaluation.checking import RunRules, check_run
 from evaluation.formats.source import Limits
@@ -41,8 +42,8 @@ def command(
         raise click.UsageError("With --track the rules come from the site. Leave out the offline options.")
     if all_topics and not topics:
         raise click.UsageError("--all-topics needs --topics.")
-    sources = [open_source(file, encoding) for file in files]
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, progress("Checking") as bar:
+        sources = open_sources(files, encoding, bar)
         if track:
             rules, limits = _rules_of(RemoteTrack(track, url, token), Path(folder))
             sources = [replace(source, limits=limits) for source in sources]

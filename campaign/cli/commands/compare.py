@@ -8,11 +8,15 @@ import polars as pl
 
 from campaign.cli.comparing import comparing_options, score_files
 from campaign.cli.input_files import FILE, open_source
+from campaign.cli.printing import aligned, print_text
+from campaign.cli.progress import progress
 from campaign.cli.reporting import report
+from evaluation.formats.writing import write_frame
 from evaluation.significance import TESTS, Comparison, Test, compare_runs
 from evaluation.tables import SYMBOLS, Column, ResultTable, marks_note
 
-_FIRST_COLUMNS = ["run_a", "run_b", "difference", "p", "p_adjusted", "measure"]
+_P_VALUES = ["p", "p_adjusted"]
+_FIRST_COLUMNS = ["run_a", "run_b", "difference", *_P_VALUES, "measure"]
 
 
 @click.command("compare")
@@ -56,24 +60,35 @@ def command(
         baseline = click.format_filename(open_source(baseline, encoding).name)
     if len(runs) < 2:
         raise click.UsageError("Give at least two runs after the qrels.")
-    matrices = score_files(qrels, runs, measures, relevant_from, encoding)
-    tested = [compare_runs(each, test, baseline=baseline, alpha=alpha, draws=draws, seed=seed) for each in matrices]
+    with progress("Scoring") as bar:
+        matrices = score_files(qrels, runs, measures, relevant_from, encoding, bar)
+        tested = [
+            compare_runs(each, test, baseline=baseline, alpha=alpha, draws=draws, seed=seed)
+            for each in bar.each("Testing", matrices)
+        ]
     report(tested[0].warnings)
 
-    order = matrices[0].best_first
-    table = ResultTable({"run": order}, [Column.tested(each, order) for each in tested], note=marks_note(tested[0]))
-    pairs = pl.concat(each.pairs.with_columns(measure=pl.lit(each.matrix.measure)) for each in tested)
-    pairs = pairs.select(*_FIRST_COLUMNS, pl.exclude(_FIRST_COLUMNS))
-    if layout == "tsv":
-        text = pairs.write_csv(separator="\t")
-    elif layout == "json":
-        text = table.to_json(test=test, alpha=alpha, baseline=baseline, draws=draws, seed=seed, pairs=pairs.to_dicts())
-    elif layout == "table":
-        text = "\n".join([*_score_lines(table), *(line for each in tested for line in _pair_lines(each)), ""])
-    else:
-        text = table.to_csv() if layout == "csv" else table.to_latex()
-    # As bytes, or Windows would double the carriage returns of CSV.
-    click.echo(text.encode(), nl=False)
+    def pieces() -> Iterator[str | bytes]:
+        order = matrices[0].best_first
+        table = ResultTable({"run": order}, [Column.tested(each, order) for each in tested], note=marks_note(tested[0]))
+        pairs = pl.concat(each.pairs.with_columns(measure=pl.lit(each.matrix.measure)) for each in tested)
+        pairs = pairs.select(*_FIRST_COLUMNS, pl.exclude(_FIRST_COLUMNS))
+        if layout == "tsv":
+            yield from write_frame(pairs, "tsv")
+        elif layout == "json":
+            yield table.to_json(
+                test=test, alpha=alpha, baseline=baseline, draws=draws, seed=seed, pairs=pairs.to_dicts()
+            )
+        elif layout == "table":
+            yield from _score_lines(table)
+            for each in tested:
+                topics = len(each.matrix.topics)
+                yield f"\n{each.matrix.measure} (topics: {topics}; * marks a significant difference)\n"
+                yield from aligned(_pair_rows(each), names=2)
+        else:
+            yield table.to_csv() if layout == "csv" else table.to_latex()
+
+    print_text(pieces())
 
 
 def _score_lines(table: ResultTable) -> Iterator[str]:
@@ -81,33 +96,30 @@ def _score_lines(table: ResultTable) -> Iterator[str]:
     for column in table.columns:
         cells = zip(column.scores, column.marks or (), strict=True)
         columns.append([f"{column.name} ", *(f"{score:.4f}{SYMBOLS[mark]:1}" for score, mark in cells)])
-    yield from _aligned(list(zip(*columns, strict=True)), names=1)
-    yield table.note
+    yield from aligned(zip(*columns, strict=True), names=1)
+    yield f"{table.note}\n"
 
 
-def _pair_lines(comparison: Comparison) -> Iterator[str]:
+def _pair_rows(comparison: Comparison) -> Iterator[Sequence[str]]:
     interval = f"{100 * (1 - comparison.alpha):g}% interval"
-    rows = [["run A", "run B", "A - B", interval, "effect", "won", "lost", "tied", "p", "adjusted", ""]]
-    for pair in comparison.pairs.iter_rows(named=True):
-        rows.append(
-            [
-                pair["run_a"],
-                pair["run_b"],
-                f"{pair['difference']:+.4f}",
-                "" if pair["low"] is None else f"{pair['low']:+.4f} to {pair['high']:+.4f}",
-                "" if pair["effect_size"] is None else f"{pair['effect_size']:+.2f}",
-                *(str(pair[count]) for count in ("wins", "losses", "ties")),
-                *("<0.0001" if pair[p] < 0.00005 else f"{pair[p]:.4f}" for p in ("p", "p_adjusted")),
-                "*" if pair["p_adjusted"] <= comparison.alpha else "",
-            ]
+    yield "run A", "run B", "A - B", interval, "effect", "won", "lost", "tied", "p", "adjusted", ""
+    counts = pl.col("wins", "losses", "ties").cast(pl.String)
+    pairs = comparison.pairs.select("run_a", "run_b", "difference", "low", "high", "effect_size", counts, *_P_VALUES)
+    for a, b, difference, low, high, effect, won, lost, tied, p, adjusted in pairs.iter_rows():
+        yield (
+            a,
+            b,
+            f"{difference:+.4f}",
+            "" if low is None else f"{low:+.4f} to {high:+.4f}",
+            "" if effect is None else f"{effect:+.2f}",
+            won,
+            lost,
+            tied,
+            _p_value(p),
+            _p_value(adjusted),
+            "*" if adjusted <= comparison.alpha else "",
         )
-    topics = len(comparison.matrix.topics)
-    yield f"\n{comparison.matrix.measure} (topics: {topics}; * marks a significant difference)"
-    yield from _aligned(rows, names=2)
 
 
-def _aligned(rows: Sequence[Sequence[str]], names: int) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (cell.ljust(widths[at]) if at < names else cell.rjust(widths[at]) for at, cell in enumerate(row))
-        yield "  ".join(cells).rstrip()
+def _p_value(p: float) -> str:
+    return "<0.0001" if p < 0.00005 else f"{p:.4f}"

@@ -1,12 +1,12 @@
 """`runpool convert`: write a run, qrels or topics in another format."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
 
 import click
 
-from campaign.cli.input_files import FILE, encoding_option, open_source
+from campaign.cli.input_files import FILE, encoding_option, open_source, open_sources, rule_as_json
+from campaign.cli.progress import progress
 from campaign.cli.reporting import report
 from evaluation.formats.qrels import read_qrels, write_qrels
 from evaluation.formats.runs import read_run, write_run
@@ -17,10 +17,7 @@ FORMATS = ["trec", "tsv", "jsonl"]
 
 
 def _rule(context: click.Context, option: click.Parameter, text: str | None) -> IdRewrite | None:
-    try:
-        return None if text is None else IdRewrite.from_json(json.loads(text))
-    except json.JSONDecodeError:
-        raise click.BadParameter('write the rule as JSON, such as {"strip_prefix": "MB", "digits": 1}.') from None
+    return None if text is None else IdRewrite.from_json(rule_as_json(context, option, text))
 
 
 def _options(formats: list[str], *more: Any) -> Any:
@@ -69,9 +66,11 @@ def run(
     **rules: Any,
 ) -> None:
     """Convert one run, which may be spread over several FILES."""
-    read = read_run([open_source(file, encoding) for file in files], ranked=not unranked, **rules)
+    with progress("Reading") as bar:
+        read = read_run(open_sources(files, encoding, bar), ranked=not unranked, **rules)
+        pieces = write_run(read, format, tag)
     report(read.warnings)
-    _write(write_run(read, format, tag), output)
+    _write(pieces, output)
 
 
 @command.command()
@@ -80,7 +79,8 @@ def run(
 @click.option("--subtopics", is_flag=True, help="Read the second column as a subtopic, and keep it.")
 def qrels(file: str, format: str, output: str, encoding: str | None, **options: Any) -> None:
     """Convert qrels."""
-    read = read_qrels(open_source(file, encoding), **options)
+    with progress("Reading") as bar:
+        read = read_qrels(open_source(file, encoding, bar), **options)
     report(read.warnings)
     _write(write_qrels(read, format), output)
 
@@ -99,7 +99,8 @@ def topics(
     titles_only: bool,
 ) -> None:
     """Convert topics. Every field is written, even one that holds the answer, unless you give --titles-only."""
-    read = read_topics(open_source(file, encoding), skip_bad=skip_bad, rewrite=rewrite_topics)
+    with progress("Reading") as bar:
+        read = read_topics(open_source(file, encoding, bar), skip_bad=skip_bad, rewrite=rewrite_topics)
     report(read.warnings)
     kept = [Topic(topic.id, topic.title) for topic in read] if titles_only else read.topics
     _write((text.encode() for text in write_topics(kept, format)), output)
@@ -108,7 +109,7 @@ def topics(
 def _write(pieces: Iterable[bytes], output: str) -> None:
     """The input has been read whole by now, so the output may replace it."""
     try:
-        with click.open_file(output, "wb") as file:
+        with click.open_file(output, "wb") as file, progress("Writing", printing=output == "-"):
             file.writelines(pieces)
     except BrokenPipeError:
         raise  # click ends quietly when a reader such as `head` has had enough.

@@ -1,13 +1,16 @@
 """`runpool eval`: score runs from plain files."""
 
 import csv
+import io
 import json
-import sys
 from collections.abc import Iterator, Mapping
+from itertools import chain
 
 import click
 
-from campaign.cli.input_files import FILE, encoding_option, open_source, relevant_from_option
+from campaign.cli.input_files import FILE, encoding_option, open_sources, relevant_from_option
+from campaign.cli.printing import aligned, print_text
+from campaign.cli.progress import progress
 from campaign.cli.reporting import report
 from evaluation.evaluating import DEFAULT_MEASURES, Evaluator
 from evaluation.measures import Measure
@@ -43,53 +46,50 @@ def command(
 
     Means are over all the judged topics; one that a run lacks scores 0. A file named - is standard input.
     """
-    evaluator = Evaluator(open_source(qrels, encoding), measures, relevant_from=relevant_from)
-    result = evaluator.evaluate({run: open_source(run, encoding) for run in dict.fromkeys(runs)})
+    runs = tuple(dict.fromkeys(runs))
+    with progress("Scoring") as bar:
+        judgments, *sources = open_sources([qrels, *runs], encoding, bar)
+        evaluator = Evaluator(judgments, measures, relevant_from=relevant_from)
+        result = evaluator.evaluate(dict(zip(runs, sources, strict=True)), by_topic=by_topic)
     report(result.warnings)
     scores = {click.format_filename(run): each for run, each in result.scores.items()}
     if layout == "tsv":
-        _print_tsv(scores, by_topic)
+        print_text(_as_tsv(scores))
     elif layout == "json":
-        _print_json(scores, by_topic)
+        print_text(_as_json(scores, by_topic))
     else:
-        _print_table(scores, by_topic, list(evaluator.scorer.measures.values()), relevant_from)
+        print_text(_as_table(scores, by_topic, list(evaluator.scorer.measures.values()), relevant_from))
 
 
-def _print_tsv(scores: Mapping[str, Scores], by_topic: bool) -> None:
-    writer = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
-    writer.writerow(["run", "measure", "topic", "value"])
+def _as_tsv(scores: Mapping[str, Scores]) -> Iterator[str]:
+    yield "run\tmeasure\ttopic\tvalue\n"
     for run, each in scores.items():
-        topics = each.by_topic["topic"].to_list() if by_topic else []
+        writer = csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n")
+        topics = each.by_topic["topic"].to_list()
         for measure, mean in each.means.items():
-            values = each.by_topic[measure].to_list() if by_topic else []
-            writer.writerows((run, measure, *row) for row in zip(topics, values, strict=True))
+            writer.writerows((run, measure, *row) for row in zip(topics, each.by_topic[measure].to_list(), strict=True))
             writer.writerow([run, measure, "all", mean])
+        yield text.getvalue()
 
 
-def _print_json(scores: Mapping[str, Scores], by_topic: bool) -> None:
-    runs = [
-        {"run": run, "means": each.means}
-        | ({"topics": each.by_topic.rows_by_key("topic", named=True, unique=True)} if by_topic else {})
-        for run, each in scores.items()
-    ]
-    click.echo(json.dumps(runs, ensure_ascii=False))
+def _as_json(scores: Mapping[str, Scores], by_topic: bool) -> Iterator[str]:
+    for place, (run, each) in enumerate(scores.items()):
+        topics = {"topics": each.by_topic.rows_by_key("topic", named=True, unique=True)} if by_topic else {}
+        yield (", " if place else "[") + json.dumps({"run": run, "means": each.means, **topics}, ensure_ascii=False)
+    yield "]\n"
 
 
-def _print_table(scores: Mapping[str, Scores], by_topic: bool, measures: list[Measure], relevant_from: int) -> None:
+def _as_table(scores: Mapping[str, Scores], by_topic: bool, measures: list[Measure], level: int) -> Iterator[str]:
     names = ["run", "topic"] if by_topic else ["run"]
-    rows = [[*names, *(measure.label(relevant_from) for measure in measures)], *_table_rows(scores, by_topic, measures)]
+    labels, rows = [measure.label(level) for measure in measures], _table_rows(scores, by_topic, measures)
     if not by_topic and len(measures) > max(len(scores), 8):
-        rows = [list(column) for column in zip(*rows, strict=True)]
-        rows[0][0] = "measure"
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    line = "  ".join(f"{{:{'<' if place < len(names) else '>'}{width}}}" for place, width in enumerate(widths))
-    click.echo("\n".join(line.format(*row) for row in rows))
+        return aligned(zip(["measure", *labels], *rows, strict=True), names=1)
+    return aligned(chain([[*names, *labels]], rows), len(names))
 
 
 def _table_rows(scores: Mapping[str, Scores], by_topic: bool, measures: list[Measure]) -> Iterator[list[str]]:
     layouts = [".0f" if measure.is_count else ".4f" for measure in measures]
     for run, each in scores.items():
-        if by_topic:
-            for topic, *values in each.by_topic.iter_rows():
-                yield [run, topic, *map(format, values, layouts)]
+        for topic, *values in each.by_topic.iter_rows():
+            yield [run, topic, *map(format, values, layouts)]
         yield [run, *["all"] * by_topic, *map(format, each.means.values(), layouts)]

@@ -4,17 +4,11 @@ from typing import Any
 
 import click
 
-from campaign.cli.input_files import encoding_option
+from campaign.cli.input_files import encoding_option, rule_as_json
+from campaign.cli.progress import progress
 from campaign.cli.reporting import report
 from campaign.cli.site import Refusal, data_option, opened_site
 from evaluation.problems import InputError, Problem
-
-
-def _rule(context: click.Context, option: click.Parameter, text: str | None) -> Any:
-    try:
-        return json.loads(text or "{}")
-    except ValueError:
-        raise click.BadParameter('Give a rule in JSON, such as \'{"strip_prefix": "MB", "digits": 1}\'.') from None
 
 
 @click.command()
@@ -25,8 +19,10 @@ def _rule(context: click.Context, option: click.Parameter, text: str | None) -> 
 @click.option("--preview", is_flag=True, help="Say what would be imported, and change nothing.")
 @click.option("--skip-bad", is_flag=True, help="Leave out bad records, and list them as warnings.")
 @encoding_option
-@click.option("--rewrite-topics", metavar="RULE", callback=_rule, help="Respell topic ids by a rule in JSON.")
-@click.option("--rewrite-documents", metavar="RULE", callback=_rule, help="Respell document ids by a rule in JSON.")
+@click.option("--rewrite-topics", metavar="RULE", callback=rule_as_json, help="Respell topic ids by a rule in JSON.")
+@click.option(
+    "--rewrite-documents", metavar="RULE", callback=rule_as_json, help="Respell document ids by a rule in JSON."
+)
 @click.option("--keep-ids", is_flag=True, help="Topics, qrels: accept ids that nearly match others.")
 @click.option("--replace", is_flag=True, help="Topics, documents: remove those that the file does not have.")
 @click.option("--pooled-only", is_flag=True, help="Documents: keep every id, but text only for the pooled ones.")
@@ -42,21 +38,13 @@ def command(kind: str, track: str, path: Path | None, dataset: str | None, data:
     if not place or (path and dataset) or (dataset and kind != "documents"):
         raise click.UsageError("Give PATH or, for documents, --ir-datasets NAME.")
     with opened_site(data):
-        from rich.console import Console
-        from rich.progress import Progress
-
-        from tracks.actions import documents, qrels_imports, topics  # noqa: F401 (they register their jobs)
         from tracks.actions.imports import import_from_server
         from tracks.models import Track
 
         if (found := Track.objects.filter(slug=track).first()) is None:
             raise Refusal(f"This site has no track {track!a}. Check its short name, and --data or DATABASE_URL.")
-        console = Console(stderr=True)
-        with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-            task = bar.add_task(f"Reading {kind}", total=1)
-            record = import_from_server(
-                found, kind, place, on_progress=lambda share: bar.update(task, completed=share), **options
-            )
+        with progress(f"Importing {kind}") as bar:
+            record = import_from_server(found, kind, place, on_progress=bar, **options)
     assert record.job is not None
     problems = [Problem.from_json(problem) for problem in record.job.problems]
     if record.job.state == "failed" and not record.applied:

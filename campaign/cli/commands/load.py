@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from campaign.cli.progress import progress
 from campaign.cli.reporting import report
 from campaign.cli.site import Refusal, data_option, opened_site
 from evaluation.problems import printable
@@ -36,7 +37,8 @@ def command(file: Path, organiser: str | None, update: bool, data: Path | None) 
             raise Refusal("Say whose track it is, with --organiser EMAIL.")
         who = track_for(user, told, update=update)
         try:
-            Loader(who, lambda text: click.echo(printable(text), err=True), report).load(told)
+            with progress("Loading") as bar:
+                Loader(who, lambda text: click.echo(printable(text), err=True), report, bar).load(told)
         except BaseException:
             click.echo("The track is only partly loaded. Put right what follows, then load it with --update.", err=True)
             raise

@@ -8,7 +8,8 @@ import click
 import numpy as np
 
 from campaign.cli.comparing import comparing_options, score_files
-from campaign.cli.input_files import open_source
+from campaign.cli.input_files import open_source, run_name
+from campaign.cli.progress import progress
 from campaign.cli.reporting import report
 from evaluation.formats.qrels import read_qrels
 from evaluation.formats.runs import read_run
@@ -72,20 +73,23 @@ def command(
     if (kind == "curve") != (topic is not None) or (kind == "curve" and len(runs) != 1):
         raise click.UsageError("A curve takes one run and a --topic, which no other plot takes.")
 
-    if topic is not None:
-        figure = _curve(qrels, runs[0], topic, relevant_from, encoding, title)
-    else:
-        matrices = score_files(qrels, runs, _CURVES.get(kind, [measure]), relevant_from, encoding)
-        names = _short(matrices[0].runs)
-        curves = dict(zip(names, np.transpose([matrix.scores for matrix in matrices]).tolist(), strict=True))
-        if kind == "11-point":
-            figure = plots.eleven_point(curves, relevant_from=relevant_from, title=title)
-        elif kind == "cutoffs":
-            figure = plots.precision_at_cutoffs(curves, CUTOFFS, relevant_from=relevant_from, title=title)
+    with progress("Scoring") as bar:
+        if topic is not None:
+            figure = _curve(qrels, runs[0], topic, relevant_from, encoding, title)
         else:
-            figure = _of_one_measure(kind, matrices[0], names, title, alpha, {"draws": draws, "seed": seed})
+            matrices = score_files(qrels, runs, _CURVES.get(kind, [measure]), relevant_from, encoding, bar)
+            bar.start("Drawing")
+            names = _short(matrices[0].runs)
+            curves = dict(zip(names, np.transpose([matrix.scores for matrix in matrices]).tolist(), strict=True))
+            if kind == "11-point":
+                figure = plots.eleven_point(curves, relevant_from=relevant_from, title=title)
+            elif kind == "cutoffs":
+                figure = plots.precision_at_cutoffs(curves, CUTOFFS, relevant_from=relevant_from, title=title)
+            else:
+                figure = _of_one_measure(kind, matrices[0], names, title, alpha, {"draws": draws, "seed": seed})
+        drawn = plots.render(figure, format)
     try:
-        output.write_bytes(plots.render(figure, format))
+        output.write_bytes(drawn)
     except OSError as error:
         raise click.BadParameter(f"It cannot be written: {error.strerror}.", param_hint="--output") from error
 
@@ -135,7 +139,5 @@ def _of_one_measure(
 
 def _short(files: Sequence[str]) -> list[str]:
     """File names without their folders and usual endings, unless that makes two alike."""
-    names = [Path(file).name for file in files]
-    for ending in (".gz", ".bz2", ".xz", ".zst", ".zip", ".txt", ".run", ".trec", ".tsv", ".xml"):
-        names = [name.removesuffix(ending) or name for name in names]
+    names = [run_name(Path(file)) for file in files]
     return names if len(set(names)) == len(files) else list(files)

@@ -1,16 +1,19 @@
 """`runpool pool`: choose the documents to judge, from plain files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import click
 import polars as pl
 
 from campaign.cli.comparing import seed_option
 from campaign.cli.input_files import FILE, encoding_option, open_source
+from campaign.cli.printing import print_text
+from campaign.cli.progress import Progress, progress
 from campaign.cli.reporting import report
 from evaluation.coverage import some
 from evaluation.formats.qrels import read_qrels
 from evaluation.formats.runs import read_run
+from evaluation.formats.writing import write_frame
 from evaluation.merging import PAIR
 from evaluation.parallel import in_order
 from evaluation.pooling import Stratum, budget_pool, depth_pool, pool_sizes, sample_topics, stratified_pool
@@ -22,6 +25,7 @@ from evaluation.rows import has_errors
 from evaluation.runs import Run
 
 COUNT = click.IntRange(1, 1_000_000)
+ROWS_WITH_SOURCES = 5000
 NOTHING_EXCLUDED = (
     "Nothing was left out, as the qrels of --exclude share no topic with the runs. "
     "They have %(judged)s, and the runs have %(answered)s."
@@ -82,49 +86,55 @@ def command(
         raise click.UsageError("--preview needs --depth.")
     if sample and "-" in runs:
         raise click.UsageError("--sample-topics reads each run twice, so it cannot take one from standard input.")
-    qrels, judged = None, None
-    if exclude is not None:
-        qrels = read_qrels(open_source(exclude, encoding))
-        report(qrels.warnings)
-        judged = qrels.frame.filter(pl.col("grade") >= 0)
-    chosen = list(topics) or None
-    if sample:
-        answered = (topic for _, run in _read(runs, encoding, topics, quietly=True) for topic in run.topics)
-        chosen = sample_topics(chosen or answered, sample, seed)
+    with progress("Reading the runs") as bar:
+        qrels, judged = None, None
+        if exclude is not None:
+            qrels = read_qrels(open_source(exclude, encoding))
+            report(qrels.warnings)
+            judged = qrels.frame.filter(pl.col("grade") >= 0)
+        chosen = list(topics) or None
+        if sample:
+            answered = (topic for _, run in _read(runs, encoding, topics, bar, quietly=True) for topic in run.topics)
+            chosen = sample_topics(chosen or answered, sample, seed)
 
-    labelled = _read(runs, encoding, topics, excluded=qrels)
-    if depth and preview:
-        sizes = pool_sizes(labelled, depth, chosen, pooled=judged)
-        click.echo(sizes.select("depth", "size").write_csv(separator="\t"), nl=False)
-        return
-    if depth:
-        pool = depth_pool(labelled, depth, chosen)
-    elif budget:
-        pool = budget_pool(labelled, budget, chosen, pooled=judged)
-    else:
-        pool = stratified_pool(labelled, strata or [], chosen, seed=seed)
-    _print(_in_order(without(pool, judged), order, seed), layout)
+        bar.start("Pooling")
+        labelled = _read(runs, encoding, topics, bar, excluded=qrels)
+        if layout == "pairs" and not preview:  # Nobody asks which runs brought a document, so it is not kept.
+            labelled = (("", run) for _, run in labelled)
+        if depth and preview:
+            text = write_frame(pool_sizes(labelled, depth, chosen, pooled=judged)[["depth", "size"]], "tsv")
+        else:
+            if depth:
+                pool = depth_pool(labelled, depth, chosen)
+            elif budget:
+                pool = budget_pool(labelled, budget, chosen, pooled=judged)
+            else:
+                pool = stratified_pool(labelled, strata or [], chosen, seed=seed)
+            text = _as_text(_in_order(without(pool, judged), order, seed), layout)
+    print_text(text)
 
 
 def _read(
     files: Sequence[str],
     encoding: str | None,
     topics: Sequence[str],
+    bar: Progress,
     quietly: bool = False,
     excluded: Qrels | None = None,
 ) -> Iterator[tuple[str, Run]]:
     """Each sound run. The faults of all are raised after the last, which is before any pool can be printed."""
 
-    def read(file: str) -> Run | InputError:
+    def read(part: tuple[str, Callable[[float], None]]) -> Run | InputError:
         try:
-            return read_run(open_source(file, encoding))
+            return read_run(open_source(part[0], encoding, part[1]))
         except InputError as error:
             return error
 
     distinct = list(dict.fromkeys(files))
     problems: list[Problem] = []
     answered: set[str] = set()
-    for file, run in zip(distinct, in_order(read, distinct), strict=True):
+    parts = zip(distinct, bar.parts(len(distinct)), strict=True)
+    for file, run in zip(distinct, in_order(read, parts), strict=True):
         if isinstance(run, InputError):
             problems += run.problems
         else:
@@ -152,10 +162,10 @@ def _in_order(pool: pl.DataFrame, order: str, seed: int) -> pl.DataFrame:
     return pool
 
 
-def _print(pool: pl.DataFrame, layout: str) -> None:
-    if layout == "tsv":
-        text = pool.with_columns(pl.col("sources").list.join(",")).write_csv(separator="\t")
-    else:
-        to_judge = pool.filter("sampled") if "sampled" in pool else pool
-        text = to_judge.select(PAIR).write_csv(separator=" ", include_header=False, quote_style="never")
-    click.echo(text.encode(), nl=False)
+def _as_text(pool: pl.DataFrame, layout: str) -> Iterator[bytes]:
+    if layout == "pairs":
+        yield from write_frame((pool.filter("sampled") if "sampled" in pool else pool).select(PAIR), "trec")
+        return
+    for start in range(0, max(len(pool), 1), ROWS_WITH_SOURCES):
+        part = pool.slice(start, ROWS_WITH_SOURCES).with_columns(pl.col("sources").list.join(","))
+        yield part.write_csv(separator="\t", include_header=not start).encode()

@@ -5,6 +5,7 @@ from typing import IO
 
 import click
 
+from campaign.cli.progress import progress
 from campaign.cli.site import data_option, opened_site
 
 
@@ -16,9 +17,10 @@ def command(file: IO[bytes], data: Path | None) -> None:
     with opened_site(data, migrating=False), tempfile.TemporaryFile() as spooled:
         from campaign.backups.restoring import restore
 
-        if not file.seekable():
-            shutil.copyfileobj(file, spooled, 1 << 20)
-        manifest = restore(file if file.seekable() else spooled)
+        with progress("Reading the backup") as bar:
+            if not file.seekable():
+                shutil.copyfileobj(file, spooled, 1 << 20)
+            manifest = restore(file if file.seekable() else spooled, bar)
         click.echo(f"Restored the site as it was at {manifest['taken_at'][:19].replace('T', ' ')} UTC.", err=True)
         if missing := manifest["missing"]:
             click.echo(f"Warning: {len(missing):,} of its files had been lost before the backup was taken.", err=True)

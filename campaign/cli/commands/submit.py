@@ -1,6 +1,8 @@
+import io
+import os
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,7 @@ import click
 
 from campaign.cli.client import RemoteTrack, problem_from, track_options
 from campaign.cli.input_files import run_name
+from campaign.cli.progress import Progress, progress
 from campaign.cli.reporting import report
 from evaluation.problems import printable
 
@@ -53,40 +56,44 @@ def command(
     remote = RemoteTrack(track, url, token)
     fields = {name: str(value) for name, value in details.items() if value is not None and value is not False}
     fields |= dict(f"answers.{answer}".split("=", 1) for answer in answers)
-    run = _upload(remote, files, {"name": run_name(files[0]), "key": uuid.uuid4().hex, **fields})
-    if not no_wait:
-        run = _awaited(remote, run)
+    with progress("Uploading") as bar:
+        run = _upload(remote, files, {"name": run_name(files[0]), "key": uuid.uuid4().hex, **fields}, bar)
+        if not no_wait:
+            run = _awaited(remote, run, bar)
     report(map(problem_from, run["problems"]))
     for line in _receipt(remote, run):
         click.echo(printable(line))
     raise click.exceptions.Exit(EXIT_STATUS[run["state"]])
 
 
-def _upload(remote: RemoteTrack, files: tuple[Path, ...], fields: dict[str, str]) -> Any:
-    from rich.console import Console
-    from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
+class _Sent(io.FileIO):
+    on_progress: Callable[[float], None]
 
-    console = Console(stderr=True)
-    columns = (TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=console, disable=not console.is_terminal) as bars, ExitStack() as stack:
-        parts = [
-            (
-                "file",
-                (printable(file.name), stack.enter_context(bars.open(file, "rb", description=printable(file.name)))),
-            )
-            for file in files
-        ]
+    def read(self, size: int | None = -1, /) -> bytes:
+        block = super().read(size)
+        self.on_progress(self.tell() / max(os.fstat(self.fileno()).st_size, 1))
+        return block
+
+
+def _upload(remote: RemoteTrack, files: tuple[Path, ...], fields: dict[str, str], bar: Progress) -> Any:
+    with ExitStack() as stack:
+        parts = []
+        for file, on_progress in zip(files, bar.parts(len(files)), strict=True):
+            sent = stack.enter_context(_Sent(file))
+            sent.on_progress = on_progress
+            parts.append(("file", (printable(file.name), sent)))
         return remote.ask(f"{remote.path}/runs/", "POST", data=fields, files=parts)
 
 
-def _awaited(remote: RemoteTrack, run: Any) -> Any:
+def _awaited(remote: RemoteTrack, run: Any, bar: Progress) -> Any:
     pause, patience = 0.05, float(LONGEST_WAIT_FOR_A_SCORE)
     if run["state"] == "checking":
         click.echo(f"The site has run {run['id']}, and is checking it. That goes on if you stop waiting.", err=True)
     while run["state"] == "checking" or (run["scoring"] and patience > 0):
+        bar.start("The site is checking the run" if run["state"] == "checking" else "The site is scoring the run")
         time.sleep(pause)
         patience -= pause * run["scoring"]
-        pause = min(pause * 1.3, 2)
+        pause = min(pause * 1.15, 2)
         run = remote.ask(f"runs/{run['id']}/")
     return run
 

@@ -1,13 +1,15 @@
 """`runpool topics`: show what is read from a file of topics."""
 
 import json
-from dataclasses import asdict
+from dataclasses import fields
 
 import click
 
 from campaign.cli.input_files import FILE, encoding_option, open_source
+from campaign.cli.printing import print_text
+from campaign.cli.progress import progress
 from campaign.cli.reporting import report
-from evaluation.formats.topics import read_topics
+from evaluation.formats.topics import Topic, read_topics
 
 
 @click.command("topics")
@@ -19,9 +21,15 @@ def command(file: str, encoding: str | None, skip_bad: bool) -> None:
 
     Each line has id, title, description, narrative and extra, which holds all other fields.
     """
-    topics = read_topics(open_source(file, encoding), skip_bad=skip_bad)
+    with progress("Reading") as bar:
+        topics = read_topics(open_source(file, encoding, bar), skip_bad=skip_bad)
     report(topics.warnings)
-    for topic in topics:
-        line = json.dumps(asdict(topic), ensure_ascii=False)
-        # JSON may hold line separators and terminal controls unescaped; what reads this output should not meet them.
-        click.echo("".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in line).encode())
+    print_text(map(_as_line, topics))
+
+
+def _as_line(topic: Topic) -> str:
+    line = json.dumps({field.name: getattr(topic, field.name) for field in fields(topic)}, ensure_ascii=False)
+    # JSON may hold line separators and terminal controls unescaped; what reads this output should not meet them.
+    if not line.isprintable():
+        line = "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in line)
+    return f"{line}\n"

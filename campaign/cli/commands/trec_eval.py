@@ -1,11 +1,12 @@
 """`runpool trec_eval`: a stand-in for trec_eval in existing scripts."""
 
-import sys
 from typing import Any
 
 import click
 
-from campaign.cli.input_files import FILE, encoding_option, open_source
+from campaign.cli.input_files import FILE, encoding_option, open_sources
+from campaign.cli.printing import print_text
+from campaign.cli.progress import progress
 from campaign.cli.reporting import report
 from evaluation.formats.qrels import read_qrels
 from evaluation.formats.runs import read_run
@@ -73,9 +74,8 @@ def command(qrels: str, run: str, nosummary: bool, compat: str, encoding: str | 
     A file named - is standard input.
     """
     trec_eval = TrecEval(Flags(summary=not nosummary, version=int(compat), **flags))
-    text, warnings = trec_eval.report(
-        read_qrels(open_source(qrels, encoding)), read_run(open_source(run, encoding), ranked=trec_eval.ranked)
-    )
+    with progress("Scoring") as bar:
+        judgments, results = open_sources([qrels, run], encoding, bar)
+        text, warnings = trec_eval.report(read_qrels(judgments), read_run(results, ranked=trec_eval.ranked))
     report(warnings)
-    sys.stdout.buffer.writelines(part.encode() for part in text)
-    sys.stdout.buffer.flush()
+    print_text(text)

@@ -3,6 +3,7 @@ import gzip
 
 import pytest
 
+from campaign.cli.progress import Progress
 from campaign.loading.loader import Loader, track_for
 from campaign.loading.track_file import read_track_file
 from evaluation.problems import InputError
@@ -54,7 +55,7 @@ def folder(tmp_path):
 def load(cast, folder, text, update=False):
     (folder / "track.toml").write_text(text, encoding="utf-8-sig", newline="\r\n")
     told = read_track_file(folder / "track.toml")
-    Loader(track_for(cast.organiser, told, update=update), print, print).load(told)
+    Loader(track_for(cast.organiser, told, update=update), print, print, Progress("")).load(told)
     return Track.objects.get(slug="past")
 
 

@@ -1,0 +1,26 @@
+"""Opening a backup's members with ISA-L, which packs text six times as fast as zlib, in the same format.
+
+zipfile has no setting for this, so its own packer is replaced before the first byte. Should a later Python keep that
+under another name, zlib does the work.
+"""
+
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from isal import isal_zlib
+
+RAW = -15
+UnpackingError = isal_zlib.error
+
+
+def writing(archive: ZipFile, name: str) -> IO[bytes]:
+    member: Any = archive.open(name, "w", force_zip64=True)
+    member._compressor = isal_zlib.compressobj(1, isal_zlib.DEFLATED, RAW)
+    return member  # type: ignore[no-any-return]
+
+
+def reading(archive: ZipFile, name: str) -> IO[bytes]:
+    member: Any = archive.open(name)
+    if archive.getinfo(name).compress_type == ZIP_DEFLATED:
+        member._decompressor = isal_zlib.decompressobj(RAW)
+    return member  # type: ignore[no-any-return]
