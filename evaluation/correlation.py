@@ -1,6 +1,7 @@
 """How alike two rankings of the same runs are. Scores are matched by position, and higher is better in both."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,12 +18,20 @@ def ranks(merit: ArrayLike) -> np.ndarray:
 
 def kendall_tau(first: ArrayLike, second: ArrayLike) -> float | None:
     """Kendall's tau-b; None if either side is one long tie."""
-    x, y = (ranks(side).astype(np.int32) for side in (first, second))
-    x_leads, y_leads, y_trails = x[:, None] < x, y[:, None] < y, y[:, None] > y
-    agreed, opposed, in_x, in_y = (
-        int(np.count_nonzero(pairs)) for pairs in (x_leads & y_leads, x_leads & y_trails, x_leads, y_leads)
-    )
-    return (agreed - opposed) / math.sqrt(in_x * in_y) if in_x and in_y else None
+    return kendall_taus(first, [second])[0]
+
+
+def kendall_taus(first: ArrayLike, others: Iterable[ArrayLike]) -> list[float | None]:
+    """`kendall_tau` of one ranking with each of many. No pair of runs is visited."""
+    x, y = ranks(first) - 1, np.array([ranks(other) - 1 for other in others])
+    # A rank from 0 counts the runs ahead, so the ranks add up to the pairs that are not tied.
+    both = np.sort(x * len(x) + y, axis=1)
+    untied = [int(np.searchsorted(row, row).sum()) for row in both]
+    in_x, opposed = int(x.sum()), _inversions((both % len(x)).astype(np.min_scalar_type(len(x)))).tolist()
+    return [
+        (in_x + in_y - in_either - 2 * swaps) / math.sqrt(in_x * in_y) if in_x and in_y else None
+        for in_y, in_either, swaps in zip(y.sum(axis=1).tolist(), untied, opposed, strict=True)
+    ]
 
 
 def tau_ap(truth: ArrayLike, estimate: ArrayLike) -> float | None:
@@ -40,6 +49,16 @@ def tau_ap(truth: ArrayLike, estimate: ArrayLike) -> float | None:
     harmonic = np.concatenate([[0], np.cumsum(1 / np.arange(1, len(x)))])
     weights = (harmonic[last] - harmonic[np.maximum(first - 1, 0)]) / (last - first + 1)
     return float((net_right * weights).sum() / (len(x) - 1))
+
+
+def _inversions(rows: np.ndarray) -> np.ndarray:
+    """Each row's pairs that are out of order. Sorting by one more bit moves a 1 past just the 0s that it was before."""
+    places, counts = np.arange(rows.shape[1]), np.zeros(len(rows), dtype=np.int64)
+    for bit in reversed(range(rows.shape[1].bit_length())):
+        counts -= (rows >> bit & 1) @ places
+        rows = np.take_along_axis(rows, np.argsort(rows >> bit, axis=1, kind="stable"), axis=1)
+        counts += (rows >> bit & 1) @ places
+    return counts
 
 
 def _rounded(scores: ArrayLike) -> np.ndarray:

@@ -4,7 +4,7 @@
 
     runs      by run: `scores` by measure; and, by headline measure, `intervals` (low, high), `ranks` (rank, best and
               worst rank in resampled topics, share of samples in first place) and `top` (the measures on which it
-              cannot be told apart from the best)
+              cannot be told apart from the best, unless it was tested alone)
     measures  by headline measure: `label`, `higher_is_better`, `is_count`, `tau` and `tau_interval` (the ranking's
               stability) and `detectable` (the smallest difference that these topics can detect)
     tested    the runs that were ranked and tested, best first. The others have only scores and intervals
@@ -20,9 +20,9 @@ import polars as pl
 
 from evaluation import trust
 from evaluation.measures import parse_measure
-from evaluation.resampling import DRAWS
+from evaluation.resampling import DRAWS, tukey_hsd
 from evaluation.score_matrix import ScoreMatrix
-from evaluation.significance import ALPHA, compare_runs
+from evaluation.significance import ALPHA
 
 SPREAD = ("lowest", "lower", "median", "upper", "highest")
 
@@ -38,13 +38,14 @@ class Overview:
 
 def overview(
     means: Mapping[str, Mapping[str, float]],
-    by_topic: Callable[[str, str], pl.DataFrame],
+    by_topic: Callable[[str], Mapping[str, pl.DataFrame]],
     measures: Sequence[str],
     *,
     apart: Collection[str] = (),
     relevant_from: int = 1,
+    on_progress: Callable[[float], None] = lambda share: None,
 ) -> Overview:
-    """`by_topic(run, measure)` opens a run's `with_parts` frame, so that only one measure is in memory at a time.
+    """`by_topic(measure)` opens every run's `with_parts` frame, so that only one measure is in memory at a time.
 
     The runs in `apart` affect no other run's rank, mark or median, unless there are no others.
     """
@@ -53,16 +54,18 @@ def overview(
     tested = [run for run in order if run not in apart] or order
     runs: dict[str, Any] = {run: {"scores": means[run], "intervals": {}, "ranks": {}, "top": []} for run in order}
     headings, spreads, pairs = {}, [], {}
-    for measure in measures:
-        frames = {run: by_topic(run, measure) for run in order}
-        matrix = ScoreMatrix.of(frames, measure, relevant_from=relevant_from)
+    for done, measure in enumerate(measures):
+        frames = by_topic(measure)
+        matrix = ScoreMatrix.of({run: frames[run] for run in order}, measure, relevant_from=relevant_from)
         for run, _, low, high in trust.intervals(matrix).iter_rows():
             runs[run]["intervals"][measure] = [low, high]
+        on_progress((done + 0.5) / len(measures))
         if len(tested) < len(order):
             matrix = ScoreMatrix.of({run: frames[run] for run in tested}, measure, relevant_from=relevant_from)
-        comparison, stability = compare_runs(matrix, "tukey"), trust.stability(matrix)
-        for run in comparison.as_good_as_best():
-            runs[run]["top"].append(measure)
+        del frames
+        square, stability, best = tukey_hsd(matrix.additive), trust.stability(matrix), matrix.merit.argmax()
+        for position in np.flatnonzero(square[best] > ALPHA) if len(tested) > 1 else ():
+            runs[tested[position]]["top"].append(measure)
         for run, *places in stability.by_run.iter_rows():
             runs[run]["ranks"][measure] = places
         headings[measure] = {
@@ -76,7 +79,8 @@ def overview(
         quartiles = np.quantile(matrix.values, np.linspace(0, 1, len(SPREAD)), axis=0)
         columns = dict(zip(SPREAD, quartiles, strict=True))
         spreads.append(pl.DataFrame({"measure": measure, "topic": matrix.topics, **columns}))
-        pairs[measure] = comparison.p_adjusted.ravel()
+        pairs[measure] = square.ravel()
+        on_progress((done + 1) / len(measures))
     method = {"alpha": ALPHA, "draws": DRAWS, "seed": 0}
     figures = {"runs": runs, "measures": headings, "tested": tested, "method": method}
     return Overview(figures, pl.concat(spreads), pl.DataFrame(pairs))

@@ -10,7 +10,10 @@ from numpy.typing import ArrayLike
 
 DRAWS = 10_000
 MOST_SHUFFLED = 500_000_000
-"""Tukey's test shuffles at most this many scores (runs × topics × draws), which takes a few seconds."""
+"""Tukey's test moves at most this many scores (runs × topics × draws), which takes about a second."""
+MOST_SHUFFLED_AFRESH = 50_000_000
+"""Past this, it shuffles once for every `_TURNS` draws."""
+_TURNS = 100
 _BLOCK = 2**20
 
 
@@ -40,8 +43,8 @@ def randomisation(scores: ArrayLike, *, against: int | None = None, draws: int =
     # A flip is at least as extreme as the data when the leader of the pair fails to lead on the flipped topics, or on
     # the rest. So one product gives each run's two sums for each draw, and a pair costs only two comparisons.
     counts = np.zeros((runs, runs))
-    for flips in _flips(topics, 2**topics if exact else draws, exact, seed, max(64, _BLOCK // max(topics, 8 * runs))):
-        flipped = shares @ flips.T
+    for octets in _octets(topics, 2**topics if exact else draws, exact, seed, max(64, _BLOCK // max(topics, 8 * runs))):
+        flipped = shares @ np.unpackbits(octets, axis=1, count=topics, bitorder="little").astype(float).T
         sums = np.concatenate([flipped, means[:, None] - flipped], axis=1)
         raised = sums + noise
         for leader in range(runs - 1 if base is None else base + 1):
@@ -56,6 +59,28 @@ def randomisation(scores: ArrayLike, *, against: int | None = None, draws: int =
         p[np.ix_(outside, outside)] = 1
     back = np.argsort(order)
     return np.asarray(p[np.ix_(back, back)])
+
+
+def paired_randomisation(first: np.ndarray, second: np.ndarray, *, draws: int = DRAWS, seed: int = 0) -> float:
+    """The p-value that `randomisation` gives two runs, many times sooner.
+
+    The sums over each eight topics are worked out for all 256 flips, and a draw then looks them up.
+    """
+    topics, noise = len(first), max(tolerance(first), tolerance(second))
+    exact, lead = topics < draws.bit_length(), first.mean() - second.mean()
+    if abs(lead) <= 2 * noise:
+        return 1.0
+    shares = np.sign(lead) * (first - second) / topics
+    # By Hoeffding's inequality, a draw gets this far less than once in 1e17.
+    if not exact and lead**2 > 81 * np.square(shares).sum():
+        return 1 / (draws + 1)
+    flips = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0, bitorder="little")
+    sums = np.einsum("gt,tf->gf", np.pad(shares, (0, -topics % 8)).reshape(-1, 8), flips.astype(float))
+    starts, count = 256 * np.arange(len(sums)), 0
+    for octets in _octets(topics, 2**topics if exact else draws, exact, seed, _BLOCK // 32 // len(sums)):
+        flipped = sums.take(octets[:, : len(sums)] + starts, mode="clip").sum(axis=1)
+        count += int(np.count_nonzero(flipped <= noise) + np.count_nonzero(abs(lead) - flipped <= noise))
+    return count / 2**topics if exact else (count + 1) / (draws + 1)
 
 
 def tukey_hsd(scores: ArrayLike, *, draws: int = DRAWS, seed: int = 0) -> np.ndarray:
@@ -76,10 +101,7 @@ def tukey_hsd(scores: ArrayLike, *, draws: int = DRAWS, seed: int = 0) -> np.nda
 
     rng = np.random.default_rng(seed)
     ranges = []
-    for size in _blocks(draws, _BLOCK // 8 // rows.size):
-        sums = rng.permuted(np.broadcast_to(rows, (size, *rows.shape)), axis=2, out=np.empty((size, *rows.shape))).sum(
-            axis=1
-        )
+    for sums in (_shuffled_sums if rows.size * draws <= MOST_SHUFFLED_AFRESH else _turned_sums)(rows, draws, rng):
         if rest:
             sums += rng.normal(scale=rest, size=sums.shape)
         ranges.append(np.ptp(sums, axis=1) / topics)
@@ -87,6 +109,27 @@ def tukey_hsd(scores: ArrayLike, *, draws: int = DRAWS, seed: int = 0) -> np.nda
     gaps = np.abs(np.subtract.outer(means, means)) - tolerance(values)
     reached = draws - np.searchsorted(np.sort(np.concatenate(ranges)), gaps, side="left")
     return np.asarray((reached + 1) / (draws + 1))
+
+
+def _shuffled_sums(rows: np.ndarray, draws: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Blocks of draws. A draw is each run's sum over the topics, which are the `rows`."""
+    for size in _blocks(draws, _BLOCK // 8 // rows.size):
+        shape = (size, *rows.shape)
+        yield rng.permuted(np.broadcast_to(rows, shape), axis=2, out=np.empty(shape)).sum(axis=1)
+
+
+def _turned_sums(rows: np.ndarray, draws: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """As `_shuffled_sums`, but draws share a shuffle, and each turns every topic's ring of scores by a random step.
+
+    A shuffle that is turned is still a uniform shuffle, and a turn costs only a copy.
+    """
+    topics, runs = rows.shape
+    for shared in _blocks(draws, _TURNS):
+        ring = np.tile(rng.permuted(rows, axis=1), 2).ravel()
+        turned = np.lib.stride_tricks.sliding_window_view(ring, runs)
+        for size in _blocks(shared, _BLOCK // 8 // rows.size):
+            starts = rng.integers(runs, size=(size, topics)) + 2 * runs * np.arange(topics)
+            yield np.einsum("dtr->dr", turned[starts])
 
 
 def topic_samples(topics: int, draws: int, seed: int) -> Iterator[np.ndarray]:
@@ -97,14 +140,14 @@ def topic_samples(topics: int, draws: int, seed: int) -> Iterator[np.ndarray]:
         yield np.bincount(drawn.ravel(), minlength=size * topics).reshape(size, topics) / topics
 
 
-def _flips(topics: int, count: int, exact: bool, seed: int, block: int) -> Iterator[np.ndarray]:
+def _octets(topics: int, count: int, exact: bool, seed: int, block: int) -> Iterator[np.ndarray]:
+    """Blocks of flips. A row has a bit for each topic, the lowest first."""
     # Whole words of the generator's own stream, so that a pair's p-value does not depend on the size of the blocks.
     stream = np.random.PCG64(seed)
     words, done = -(-topics // 64), 0
     for size in _blocks(count, block):
         bits = np.arange(done, done + size) if exact else stream.random_raw(size * words)
-        octets = np.asarray(bits).astype("<u8").view(np.uint8).reshape(size, -1)
-        yield np.unpackbits(octets, axis=1, count=topics, bitorder="little").astype(float)
+        yield np.asarray(bits).astype("<u8", copy=False).view(np.uint8).reshape(size, -1)
         done += size
 
 

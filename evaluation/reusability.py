@@ -5,19 +5,21 @@ Teams are left out, not runs: a team's other runs would bring most of the same d
 """
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from evaluation.correlation import kendall_tau, ranks
+from evaluation.judged import Judgments, Rankings
 from evaluation.measures import parse_measure
 from evaluation.merging import PAIR
 from evaluation.qrels import Qrels
 from evaluation.runs import Run
-from evaluation.scoring import Scorer
 
 MOST_RESCORINGS = 5_000
+ROWS_KEPT = 5_000_000
+"""Runs that are scored once for every team stay in memory up to this many judged documents in all."""
 
 
 @dataclass(frozen=True)
@@ -63,36 +65,54 @@ def leave_one_team_out(
     *,
     relevant_from: int = 1,
     judged_grades: Collection[int] = (),
+    on_progress: Callable[[float], None] = lambda share: None,
 ) -> Reusability:
     """Take out the judgments that only one team brought to the pool, score again, and see what that team loses.
 
-    `teams` gives each run's team. `load` opens a run by name, as often as asked, so that only one is in memory.
+    `teams` gives each run's team. `load` opens a run by name, so that only one is in memory.
     """
     parsed = parse_measure(measure)
     sign = 1 if parsed.higher_is_better else -1
     names = list(teams)
     owners = np.array([teams[name] for name in names], dtype=object)
 
-    def score(judgments: Qrels, positions: np.ndarray) -> list[float]:
-        scorer = Scorer(judgments, [measure], relevant_from=relevant_from, judged_grades=judged_grades)
-        return [scorer.score(load(names[position])).means[measure] for position in positions]
+    every = Judgments(qrels, judged_grades, positive_only=not parsed.needs_every_judgment(relevant_from))
+    sources = _Sources(every, pool, list(dict.fromkeys(owners)), judged_grades)
+    rivals_rescored = sources.count * len(names) <= MOST_RESCORINGS
+    full, kept, rows_kept = np.full(len(names), np.nan), dict[int, Rankings](), 0
 
-    everyone = np.arange(len(names))
-    full = np.array(score(qrels, everyone), dtype=float)
+    def meet(position: int) -> Rankings:
+        """Finding a run's documents is most of the work, and what is found holds for every part of the judgments."""
+        nonlocal rows_kept
+        if position in kept:
+            return kept[position]
+        met = every.meet(load(names[position]))
+        full[position] = parsed.score(replace(met, memory={}), relevant_from).overall
+        if rivals_rescored and (rows_kept := rows_kept + len(met.entry)) <= ROWS_KEPT:
+            kept[position] = met
+        return met
+
+    rescored = {}
+    for done, team in enumerate(sources.teams):
+        own = np.flatnonzero(owners == team).tolist()
+        if team not in sources.with_their_own:
+            for position in own:
+                meet(position)
+        else:
+            narrow, scores = sources.without(team), {}
+            for position in range(len(names)) if rivals_rescored else own:
+                met = meet(position)
+                scores[position] = parsed.score(narrow(met), relevant_from).overall if narrow else np.nan
+            rescored[team] = scores
+        on_progress((done + 1) / len(sources.teams))
+
     full_ranks = ranks(sign * full)
     without, ranks_without = full.copy(), full_ranks.astype(float)
-    alone = pool.filter(pl.col("sources").list.n_unique() == 1).select(*PAIR, team=pl.col("sources").list.first())
-    owned = qrels.frame.join(alone, on=PAIR, how="left", maintain_order="left")
-    rivals_rescored = owned["team"].n_unique() * len(names) <= MOST_RESCORINGS
-    for team in set(owners).intersection(owned["team"].unique()):
-        own = np.flatnonzero(owners == team)
-        kept = owned.filter(pl.col("team").ne_missing(team)).drop("team")
-        if not (kept["grade"] >= 0).any():
-            without[own] = ranks_without[own] = np.nan
-            continue
-        rescored, scores = everyone if rivals_rescored else own, full.copy()
-        scores[rescored] = score(Qrels.from_frame(kept), rescored)
-        without[own], ranks_without[own] = scores[own], ranks(sign * scores)[own]
+    for team, scores in rescored.items():
+        among, theirs = full.copy(), owners == team
+        among[list(scores)] = list(scores.values())
+        without[theirs], ranks_without[theirs] = among[theirs], ranks(sign * among)[theirs]
+    ranks_without[np.isnan(without)] = np.nan
 
     columns = {
         "run": pl.Series(names, dtype=pl.String),
@@ -117,3 +137,37 @@ def leave_one_team_out(
     )
     scored = ~np.isnan(without)
     return Reusability(by_run, by_team, kendall_tau(full[scored], without[scored]), rivals_rescored)
+
+
+class _Sources:
+    """Which judgments one team alone brought to the pool."""
+
+    def __init__(self, every: Judgments, pool: pl.DataFrame, teams: list[str], judged_grades: Collection[int]) -> None:
+        self.teams, self._every, self._judged_grades = teams, every, judged_grades
+        alone = pool.filter(pl.col("sources").list.n_unique() == 1).select(*PAIR, team=pl.col("sources").list.first())
+
+        def owners(rows: pl.DataFrame) -> pl.Series:
+            return rows.join(alone, on=PAIR, how="left", maintain_order="left")["team"]
+
+        self._of_rows = owners(every.qrels.frame).cast(pl.Categorical)
+        # With subtopics, one entry stands for several rows.
+        same = len(every.topic) == len(every.qrels)
+        self._of_entries = self._of_rows if same else owners(every.entries.to_frame()).cast(pl.Categorical)
+        self.with_their_own = set(self._of_rows.unique())
+        self.count = len(self.with_their_own)
+
+    def without(self, team: str) -> Callable[[Rankings], Rankings] | None:
+        """What turns rankings under all the judgments into those under the rest. None if no judgment is left."""
+        rows = self._every.qrels.grouped.part(np.flatnonzero(self._of_rows.ne_missing(team).to_numpy()))
+        if not (rows.rows["grade"] >= 0).any():
+            return None
+        rest = Judgments(Qrels(rows), self._judged_grades, positive_only=True)
+        stays = self._of_entries.ne_missing(team).to_numpy()
+        places, topics = np.cumsum(stays) - 1, np.array([self._every.codes[topic] for topic in rest.topics])
+
+        def narrow(met: Rankings) -> Rankings:
+            found = np.flatnonzero(stays.take(met.entry))
+            entries = places.take(met.entry.take(found))
+            return Rankings(rest, met.retrieved.take(topics), rest.topic.take(entries), met.rank.take(found), entries)
+
+        return narrow

@@ -1,6 +1,7 @@
 """One run's scores as text: in trec_eval's layout, and at full precision."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 import polars as pl
 
@@ -10,11 +11,13 @@ from evaluation.measures.trec_names import TREC_MEASURES
 
 def trec_eval_layout(tag: str, means: Mapping[str, float], by_topic: pl.DataFrame) -> Iterator[str]:
     """As `trec_eval -q` prints them, under its names for the measures that it has and ours for the rest."""
-    rows = {_trec_name(name): (name, "{:.0f}" if parse_measure(name).is_count else "{:6.4f}") for name in means}
-    for scores in by_topic.iter_rows(named=True):
-        yield "".join(_line(row, scores["topic"], layout.format(scores[name])) for row, (name, layout) in rows.items())
+    rows = {_trec_name(name): (name, "%.0f" if parse_measure(name).is_count else "%6.4f") for name in means}
+    # One call formats all of a topic's lines. Its id goes in afterwards, in place of a character that no id has.
+    layout = "".join(_line(f"{row:<22}".replace("%", "%%"), "\0", number) for row, (_, number) in rows.items())
+    for part in by_topic[["topic", *(name for name, _ in rows.values())]].iter_slices(1000):
+        yield "".join((layout % scores[1:]).replace("\0", scores[0]) for scores in part.iter_rows())
     yield _line("runid", "all", "_".join(tag.split())) + _line("num_q", "all", str(len(by_topic)))
-    yield "".join(_line(row, "all", layout.format(means[name])) for row, (name, layout) in rows.items())
+    yield (layout % tuple(means[name] for name, _ in rows.values())).replace("\0", "all")
 
 
 def full_precision(means: Mapping[str, float], by_topic: pl.DataFrame) -> str:
@@ -27,6 +30,7 @@ def _line(measure: str, topic: str, value: str) -> str:
     return f"{measure:<22}\t{topic}\t{value}\n"
 
 
+@lru_cache(maxsize=1024)
 def _trec_name(name: str) -> str:
     measure = parse_measure(name)
     if "(" not in name:

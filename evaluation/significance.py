@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from evaluation.problems import InputError, Problem, gettext_noop
-from evaluation.resampling import DRAWS, count_in_rows, randomisation, tolerance, tukey_hsd
+from evaluation.resampling import DRAWS, count_in_rows, paired_randomisation, randomisation, tolerance, tukey_hsd
 from evaluation.score_matrix import ScoreMatrix
 
 Test = Literal["t", "randomisation", "tukey"]
@@ -128,7 +128,7 @@ def compare_two(
         row["effect_size"],
         _effect_interval(row["effect_size"], len(matrix.topics), alpha),
         row["p"],
-        float(randomisation(matrix.additive[[a, b]], draws=draws, seed=seed)[0, 1]),
+        paired_randomisation(matrix.additive[a], matrix.additive[b], draws=draws, seed=seed),
         row["wins"],
         row["losses"],
         row["ties"],
@@ -224,6 +224,9 @@ def _deviations(values: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _topics_above_and_below(values: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    if len(values) == 2:
+        leads = values[a] - values[b]
+        return np.array([count_in_rows(sign * leads > tolerance(values)) for sign in (1, -1)], dtype=np.int64)
     # Places within each topic settle ties once, and are several times quicker to compare than scores.
     order = np.argsort(values, axis=0)
     rises = np.diff(np.take_along_axis(values, order, axis=0), axis=0, prepend=np.inf) > tolerance(values)

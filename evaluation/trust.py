@@ -7,7 +7,7 @@ from itertools import permutations
 import numpy as np
 import polars as pl
 
-from evaluation.correlation import kendall_tau, ranks, tau_ap
+from evaluation.correlation import kendall_tau, kendall_taus, ranks, tau_ap
 from evaluation.resampling import DRAWS, topic_samples
 from evaluation.score_matrix import ScoreMatrix
 
@@ -38,13 +38,13 @@ class RankingChange:
 
 def intervals(matrix: ScoreMatrix, *, confidence: float = 0.95, draws: int = DRAWS, seed: int = 0) -> pl.DataFrame:
     """`run`, `score`, and its percentile bootstrap interval over topics, `low` to `high`."""
-    low, high = np.quantile(_resampled(matrix, draws, seed), _tails(confidence), axis=0)
+    low, high = np.quantile(_resampled(matrix, draws, seed), _tails(confidence), axis=1, overwrite_input=True)
     return pl.DataFrame({"run": matrix.runs, "score": matrix.scores, "low": low, "high": high})
 
 
 def stability(matrix: ScoreMatrix, *, confidence: float = 0.95, draws: int = 1000, seed: int = 0) -> Stability:
     """How the ranking moves when as many topics are drawn again, with replacement."""
-    samples = _resampled(matrix, draws, seed) * (1 if matrix.higher_is_better else -1)
+    samples = _resampled(matrix, draws, seed).T * (1 if matrix.higher_is_better else -1)
     places = np.array([ranks(sample) for sample in samples])
     best, worst = np.quantile(places, _tails(confidence), axis=0, method="inverted_cdf")
     by_run = pl.DataFrame(
@@ -56,7 +56,7 @@ def stability(matrix: ScoreMatrix, *, confidence: float = 0.95, draws: int = 100
             "first": (places == 1).mean(axis=0),
         }
     )
-    taus = [tau for sample in samples if (tau := kendall_tau(matrix.merit, sample)) is not None]
+    taus = [tau for tau in kendall_taus(matrix.merit, samples) if tau is not None]
     if not taus:
         return Stability(by_run, None, None)
     low, high = np.quantile(taus, _tails(confidence))
@@ -103,8 +103,9 @@ def detectable_difference(
     topics = seen if topics is None else topics
     if min(runs, seen, topics) < 2:
         return None
-    residuals = values - values.mean(axis=0) - values.mean(axis=1, keepdims=True) + values.mean()
-    deviation = np.sqrt(2 * (residuals**2).sum() / ((runs - 1) * (seen - 1)))
+    residuals = values - values.mean(axis=0)
+    residuals -= residuals.mean(axis=1, keepdims=True)
+    deviation = np.sqrt(2 * np.square(residuals, out=residuals).sum() / ((runs - 1) * (seen - 1)))
     if deviation < 1e-12:
         return None
     needed = nctdtrinc(topics - 1, 1 - power, stdtrit(topics - 1, 1 - alpha / 2))
@@ -119,7 +120,11 @@ def topic_summary(matrix: ScoreMatrix) -> pl.DataFrame:
 
 
 def _resampled(matrix: ScoreMatrix, draws: int, seed: int) -> np.ndarray:
-    return np.concatenate([matrix.weighted(shares) for shares in topic_samples(len(matrix.topics), draws, seed)])
+    """A row for each run, and a column for each sample."""
+    scores, done = np.empty((len(matrix.runs), draws)), 0
+    for shares in topic_samples(len(matrix.topics), draws, seed):
+        scores[:, done : (done := done + len(shares))] = matrix.weighted(shares).T
+    return scores
 
 
 def _tails(confidence: float) -> list[float]:

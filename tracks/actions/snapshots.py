@@ -42,11 +42,15 @@ def _publish(
     assert track is not None
     runs = [run for run in track.runs.select_related("team", "task").defer("problems") if run.pk in chosen]
     aliases = draw_aliases(track, runs)
-    analyses = []
+    analyses: list[Analysis] = []
+
+    def on_progress(share: float) -> None:
+        attempt.progress((len(analyses) + share) / len(tables))
+
     for version_id, settings in tables:
         version = QrelsVersion.objects.select_related("qrels").get(pk=version_id)
-        analyses.append(analyse(track, version, ScoreSettings.from_json(settings), measures, runs, aliases))
-        attempt.progress(len(analyses) / len(tables))
+        analysis = analyse(track, version, ScoreSettings.from_json(settings), measures, runs, aliases, on_progress)
+        analyses.append(analysis)
     add_correlations(analyses)
     publication = Publication(
         track=track,

@@ -4,11 +4,14 @@ To the figures of `evaluation.overview` they add `models`, `agreement`, `competi
 each measure, `other_measures` and `other_qrels`.
 """
 
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from evaluation.agreement import agreement
@@ -24,7 +27,7 @@ from tracks.queries.qrels import load_qrels
 from tracks.queries.runs import load_run
 from tracks.queries.scores import ScoreSettings, scores_under
 
-LINES_KEPT = 5_000_000
+Progress = Callable[[float], None]
 
 
 @dataclass(frozen=True)
@@ -43,29 +46,62 @@ def analyse(
     measures: Sequence[str],
     runs: Sequence[Run],
     aliases: Aliases,
+    on_progress: Progress,
 ) -> Analysis:
     stored = {score.run_id: score for score in scores_under(version, settings).defer("warnings")}
     scores = {aliases.runs[run.pk]: stored[run.pk] for run in runs}
-    columns = files.read_frame(stored[runs[0].pk].by_topic).columns
-
-    def by_topic(run: str, measure: str) -> pl.DataFrame:
-        parts = [name for name in columns if name.startswith(f"{measure} part ")]
-        return files.read_frame(scores[run].by_topic, ["topic", measure, *parts])
-
-    found = overview(
-        {alias: score.means for alias, score in scores.items()},
-        by_topic,
-        measures,
-        apart={aliases.runs[run.pk] for run in runs if run.late},
-        relevant_from=settings.relevant_from,
-    )
+    stored_files = {alias: score.by_topic for alias, score in scores.items()}
+    with _by_measure(stored_files, measures, lambda share: on_progress(0.1 * share)) as by_topic:
+        found = overview(
+            {alias: score.means for alias, score in scores.items()},
+            by_topic,
+            measures,
+            apart={aliases.runs[run.pk] for run in runs if run.late},
+            relevant_from=settings.relevant_from,
+            on_progress=lambda share: on_progress(0.1 + 0.4 * share),
+        )
+    in_time = [run for run in runs if not run.late]
     found.figures.update(
         models=version.model_names,
         agreement=_agreement(track, version),
         competing_assessors=_competing_assessors(track, version),
-        reusability=_reusability(track, version, settings, measures[0], [run for run in runs if not run.late], aliases),
+        reusability=_reusability(
+            track, version, settings, measures[0], in_time, aliases, lambda share: on_progress(0.5 + 0.5 * share)
+        ),
     )
-    return Analysis(version, settings, found, {alias: score.by_topic for alias, score in scores.items()})
+    return Analysis(version, settings, found, stored_files)
+
+
+@contextmanager
+def _by_measure(
+    stored: Mapping[str, str], measures: Sequence[str], on_progress: Progress
+) -> Iterator[Callable[[str], dict[str, pl.DataFrame]]]:
+    """Scores are stored by run and analysed by measure. They change hands on disk, so each file is opened once."""
+    first = files.read_frame(next(iter(stored.values())))
+    columns = {
+        measure: [name for name in first.columns if name == measure or name.startswith(f"{measure} part ")]
+        for measure in measures
+    }
+    wanted = [name for names in columns.values() for name in names]
+    with tempfile.TemporaryDirectory() as folder:
+        paths = {name: Path(folder, str(place)) for place, name in enumerate(wanted)}
+        for done, sha256 in enumerate(stored.values(), 1):
+            frame = files.read_frame(sha256, ["topic", *wanted])
+            if not frame["topic"].equals(first["topic"]):
+                raise ValueError("The runs were scored on different topics, and so cannot be compared.")
+            for name, path in paths.items():
+                with path.open("ab") as file:
+                    file.write(frame[name].to_numpy().astype(float).tobytes())
+            on_progress(done / len(stored))
+
+        def by_topic(measure: str) -> dict[str, pl.DataFrame]:
+            rows = {name: np.fromfile(paths[name]).reshape(len(stored), -1) for name in columns[measure]}
+            return {
+                run: pl.DataFrame([first["topic"], *(pl.Series(name, each[place]) for name, each in rows.items())])
+                for place, run in enumerate(stored)
+            }
+
+        yield by_topic
 
 
 def add_correlations(analyses: Sequence[Analysis]) -> None:
@@ -136,7 +172,13 @@ def _competing_assessors(track: Track, version: QrelsVersion) -> int:
 
 
 def _reusability(
-    track: Track, version: QrelsVersion, settings: ScoreSettings, measure: str, runs: Sequence[Run], aliases: Aliases
+    track: Track,
+    version: QrelsVersion,
+    settings: ScoreSettings,
+    measure: str,
+    runs: Sequence[Run],
+    aliases: Aliases,
+    on_progress: Progress,
 ) -> dict[str, Any] | None:
     pool = pool_frame(track)
     if not runs or not pool["teams"].list.len().sum():
@@ -145,18 +187,15 @@ def _reusability(
     sources = pl.element().cast(pl.String).replace({str(pk): alias for pk, alias in aliases.teams.items()})
     copies = {aliases.runs[run.pk]: run.copy for run in runs}
     qrels = load_qrels(version.file)
-    # Each run is scored once for every team, so it is worth keeping them in memory where they fit.
-    load = lru_cache(len(runs) if sum(run.lines for run in runs) <= LINES_KEPT else 0)(
-        lambda run: load_run(copies[run], settings.removed_pairs, qrels.topics)
-    )
     found = leave_one_team_out(
         {aliases.runs[run.pk]: aliases.teams[run.team_id] for run in runs},
-        load,
+        lambda run: load_run(copies[run], settings.removed_pairs, qrels.topics),
         pool.select("topic", "document", sources=pl.col("teams").list.eval(sources)),
         qrels,
         measure,
         relevant_from=settings.relevant_from,
         judged_grades=settings.judged_grades,
+        on_progress=on_progress,
     )
     teams = found.by_team.to_dicts()
     return {"measure": measure, "tau": found.tau, "rivals_rescored": found.rivals_rescored, "teams": teams}
