@@ -36,8 +36,8 @@ def _trec_name(name: str) -> str:
     if "(" not in name:
         for theirs, known in TREC_MEASURES.items():
             if known.ours == measure.definition.name and not known.fixed:
-                if "@" in name and known.takes == "k":
+                if "@" in name and measure.arguments.keys() == {"k"} and known.takes == "k":
                     return f"{theirs}_{measure.arguments['k']}"
-                if "@" not in name and not known.default:
+                if not measure.arguments and not known.default:
                     return theirs
     return "".join(name.split())
