@@ -1,7 +1,7 @@
 """Bringing the database up to date as a process starts. Several may start at once."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from django.conf import settings
 from django.core.management import call_command
@@ -9,7 +9,10 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from tracks.models import Import, RunFile
+from tracks.outages import StorageAway
 from tracks.refusals import Refused
+from tracks.storage import site_storage
 
 ADVISORY_LOCK = int.from_bytes(b"runpool")
 
@@ -21,6 +24,14 @@ def migrate(*, always: bool = False) -> None:
         behind = executor.migration_plan(executor.loader.graph.leaf_nodes())
         if always or behind or settings.CACHES["default"]["LOCATION"] not in connection.introspection.table_names():
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    with suppress(StorageAway):  # Whatever needs the storage says so.
+        lay_out_new_storage()
+
+
+def lay_out_new_storage() -> None:
+    """Never for a site that has files: if its folder is missing, so is the disk that holds them."""
+    if not (RunFile.objects.exists() or Import.objects.exists()):
+        site_storage().lay_out()
 
 
 def refuse_later_version(unknown_migrations: Iterable[tuple[str, str]]) -> None:

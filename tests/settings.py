@@ -4,12 +4,14 @@ import atexit
 import os
 import shutil
 import tempfile
+from pathlib import Path
 
 _folder = tempfile.mkdtemp(prefix="runpool-tests-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 for _name in ("DATABASE_URL", "REDIS_URL", "RUNPOOL_URL", "EMAIL_URL"):
     os.environ.pop(_name, None)
 os.environ["RUNPOOL_DATA"] = _folder
+Path(_folder, "files", "partial").mkdir(parents=True)
 if os.environ.get("RUNPOOL_TEST_DATABASE") == "postgresql":
     os.environ["DATABASE_URL"] = "postgres://postgres@127.0.0.1/runpool"  # conftest.py starts it and adds the port.
 

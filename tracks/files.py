@@ -10,6 +10,7 @@ import logging
 import tempfile
 import uuid
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -20,11 +21,12 @@ import polars as pl
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.utils import timezone
 
 from evaluation.formats.source import Limits, Source
 from tracks.outages import StorageAway
-from tracks.storage import site_storage
+from tracks.storage import KEPT, site_storage
 
 logger = logging.getLogger(__name__)
 UPLOADS = "uploads"
@@ -54,9 +56,16 @@ class _StoredSource(Source):
 
 def receive(file: File) -> Upload:
     name = "".join(filter(str.isprintable, Path(file.name or "").name))[-255:]
-    upload = Upload(uuid.uuid4().hex, name, file.size, checksum(file))
-    default_storage.save(upload_name(upload.key), file)
-    return upload
+    key = uuid.uuid4().hex
+    if not isinstance(file, TemporaryUploadedFile):
+        sha256 = checksum(file)
+        default_storage.save(upload_name(key), file)
+        return Upload(key, name, file.size, sha256)
+    file.flush()
+    with ThreadPoolExecutor(1) as meanwhile:  # Storing a large file is mostly waiting for the disk.
+        summed = meanwhile.submit(checksum, file)
+        site_storage().take(Path(file.temporary_file_path()), upload_name(key))
+    return Upload(key, name, file.size, summed.result())
 
 
 @contextmanager
@@ -107,7 +116,10 @@ def keep_written(write: Callable[[Path], Any]) -> str:
         path = Path(folder) / "file"
         write(path)
         with path.open("rb") as file:
-            return keep(file)
+            sha256 = checksum(File(file))
+        if not default_storage.exists(kept_name(sha256)):
+            site_storage().take(path, kept_name(sha256))
+        return sha256
 
 
 def open_kept(sha256: str) -> File:
@@ -126,7 +138,7 @@ def read_frame(sha256: str, columns: list[str] | None = None) -> pl.DataFrame:
 
 
 def kept_name(sha256: str) -> str:
-    return f"kept/{sha256[:2]}/{sha256}"
+    return f"{KEPT}/{sha256[:2]}/{sha256}"
 
 
 def upload_name(key: str) -> str:

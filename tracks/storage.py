@@ -19,6 +19,7 @@ from django.core.files.storage import FileSystemStorage, Storage, storages
 
 from tracks.outages import StorageAway
 
+KEPT = "kept"
 PARTIAL = "partial"
 """The folder in which a file is written until it is whole."""
 
@@ -27,6 +28,9 @@ class SiteStorage(Storage):
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
         """A name is a checksum or is random, so a file that is there already has the same bytes."""
         return name
+
+    def lay_out(self) -> None:
+        """Make ready the storage of a site that has no files yet."""
 
     def on_disk(self, name: str) -> AbstractContextManager[Path]:
         """A local path with the file's bytes, to read until the block ends."""
@@ -38,6 +42,11 @@ class SiteStorage(Storage):
             with self.open(source) as file:
                 self.save(name, file)
 
+    def take(self, source: Path, name: str) -> None:
+        """Store a local file, which nobody will write to again."""
+        with source.open("rb") as file:
+            self.save(name, File(file))
+
     def listing(self, folder: str) -> dict[str, datetime]:
         """When each file directly in the folder was written, by its name there."""
         raise NotImplementedError
@@ -48,25 +57,34 @@ def site_storage() -> SiteStorage:
 
 
 class DurableStorage(SiteStorage, FileSystemStorage):
+    def lay_out(self) -> None:
+        with _writing():
+            _make_folder(Path(self.path(PARTIAL)))
+
     @contextmanager
     def on_disk(self, name: str) -> Iterator[Path]:
         path = Path(self.path(name))
-        with _reading():
+        with self._reading():
             path.stat()
         yield path
 
     def duplicate(self, source: str, name: str) -> None:
-        target = Path(self.path(name))
-        try:
-            _make_folder(target.parent)
-            target.hardlink_to(self.path(source))
-            sync_folder(target.parent)
-        except OSError:  # The name is taken, or the folder cannot hold links. Copying reports any other fault.
+        if not self._link(Path(self.path(source)), name):
             super().duplicate(source, name)
+
+    def take(self, source: Path, name: str) -> None:
+        with _writing():
+            if source.stat().st_dev == self._place_for(name).parent.stat().st_dev:
+                source.chmod(0o600)
+                with source.open("r+b") as file:
+                    os.fsync(file.fileno())
+                if self._link(source, name):
+                    return
+        super().take(source, name)
 
     def listing(self, folder: str) -> dict[str, datetime]:
         found = {}
-        with suppress(FileNotFoundError), _reading():
+        with suppress(FileNotFoundError), self._reading():
             for path in Path(self.path(folder)).iterdir():
                 with suppress(FileNotFoundError):
                     found[path.name] = datetime.fromtimestamp(path.stat().st_mtime, UTC)
@@ -78,18 +96,16 @@ class DurableStorage(SiteStorage, FileSystemStorage):
         return False
 
     def delete(self, name: str) -> None:
-        with _reading():
+        with self._reading():
             super().delete(name)
 
     def _open(self, name: str, mode: str = "rb") -> File:
-        with _reading():
+        with self._reading():
             return File(Path(self.path(name)).open(mode))
 
     def _save(self, name: str, content: File) -> str:
-        target, scratch = Path(self.path(name)), Path(self.path(PARTIAL))
-        try:
-            _make_folder(target.parent)
-            _make_folder(scratch)
+        with _writing():
+            target, scratch = self._place_for(name), self._place_for(f"{PARTIAL}/file").parent
             handle, partial = tempfile.mkstemp(dir=scratch)
             try:
                 with os.fdopen(handle, "wb") as out:
@@ -100,9 +116,38 @@ class DurableStorage(SiteStorage, FileSystemStorage):
             finally:
                 Path(partial).unlink(missing_ok=True)
             sync_folder(target.parent)
+        return name
+
+    def _link(self, source: Path, name: str) -> bool:
+        """False if the name is taken or the disk has no links. Copying reports any other fault."""
+        with suppress(OSError):
+            target = self._place_for(name)
+            target.hardlink_to(source)
+            sync_folder(target.parent)
+            return True
+        return False
+
+    def _place_for(self, name: str) -> Path:
+        self._require_mounted()
+        target = Path(self.path(name))
+        _make_folder(target.parent)
+        return target
+
+    def _require_mounted(self) -> None:
+        """What is written where a disk should be mounted is lost from sight when the disk returns."""
+        if not any(Path(self.path(folder)).is_dir() for folder in (PARTIAL, KEPT)):
+            raise StorageAway(f"{self.location} lacks this site's files. Check RUNPOOL_DATA and its mount.")
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except FileNotFoundError:
+            with _writing():
+                self._require_mounted()
+            raise
         except OSError as error:
             raise StorageAway(str(error)) from error
-        return name
 
 
 def probe() -> None:
@@ -129,10 +174,8 @@ def _make_folder(folder: Path) -> None:
 
 
 @contextmanager
-def _reading() -> Iterator[None]:
+def _writing() -> Iterator[None]:
     try:
         yield
-    except FileNotFoundError:
-        raise
     except OSError as error:
         raise StorageAway(str(error)) from error

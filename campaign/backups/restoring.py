@@ -37,6 +37,7 @@ def restore(backup: IO[bytes], bar: Progress) -> dict[str, Any]:
         with ZipFile(backup) as archive, one_at_a_time():
             manifest = _manifest(archive)
             _require_empty_site()
+            site_storage().lay_out()
             _restore_files(archive, manifest["files"], bar)
             _restore_tables(archive, manifest, bar)
     except (BadZipFile, EOFError, zlib.error, members.UnpackingError, json.JSONDecodeError) as error:

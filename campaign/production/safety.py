@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core import checks
 from django.db import connection
 
+from campaign.migrating import lay_out_new_storage
 from tracks import files
 from tracks.models import Run
 from tracks.outages import StorageAway
@@ -59,6 +60,7 @@ def service_faults() -> Iterator[str]:
             yield f"PostgreSQL has {name} off, so a power cut would lose acknowledged runs. Turn it on."
     newest = Run.objects.exclude(copy="").order_by("-pk").values_list("copy", flat=True)[:5]
     try:
+        lay_out_new_storage()
         probe()
         if newest and not any(site_storage().exists(files.kept_name(sha256)) for sha256 in newest):
             yield "The storage lacks this site's runs. Check RUNPOOL_DATA and its mount, or RUNPOOL_S3_BUCKET."

@@ -11,6 +11,7 @@ from tracks import files, jobs
 from tracks.actions.runs import submit_run
 from tracks.jobs.housekeeping import tidy
 from tracks.models import Job
+from tracks.storage import site_storage
 
 
 @pytest.fixture(autouse=True)
@@ -19,6 +20,7 @@ def own_storage(settings, tmp_path):
         **settings.STORAGES,
         "default": {**settings.STORAGES["default"], "OPTIONS": {"location": tmp_path}},
     }
+    site_storage().lay_out()
 
 
 def aged(key, days=8):

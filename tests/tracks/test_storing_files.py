@@ -3,13 +3,16 @@
 import hashlib
 import io
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
+from django.core.files.uploadedfile import TemporaryUploadedFile
 
 from tests.bucket import ACCESS_KEY, BUCKET, SECRET_KEY, Bucket
-from tests.cast import RUN, api, upload
-from tracks import files
-from tracks.models import Score
+from tests.cast import RUN, api, upload, work
+from tracks import files, jobs
+from tracks.actions.runs import submit_run
+from tracks.models import Job, Score
 from tracks.outages import StorageAway
 from tracks.storage import probe, site_storage
 
@@ -34,6 +37,7 @@ def storage(request, settings, tmp_path):
     else:
         folder = {**settings.STORAGES["default"], "OPTIONS": {"location": tmp_path}}
         settings.STORAGES = {**settings.STORAGES, "default": folder}
+    site_storage().lay_out()
     return site_storage()
 
 
@@ -56,6 +60,39 @@ def test_a_file_large_enough_for_several_parts_is_kept_whole(storage):
     assert sha256 == sent.sha256 == hashlib.sha256(content).hexdigest()
     with files.open_kept(sha256) as file, files.kept_path(sha256) as path:
         assert file.read() == path.read_bytes() == content
+
+
+def test_an_upload_that_waited_on_the_disk_outlives_its_temporary_file(storage):
+    with TemporaryUploadedFile("run.txt", "text/plain", len(RUN), None) as file:
+        file.write(RUN.encode())
+        sent = files.receive(file)
+    with storage.on_disk(files.upload_name(sent.key)) as path:
+        assert path.read_text() == RUN
+    assert sent.sha256 == hashlib.sha256(RUN.encode()).hexdigest()
+
+
+@pytest.mark.parametrize("mount_point_stays", [False, True])
+def test_a_folder_whose_disk_is_unmounted_takes_nothing_and_checks_wait(cast, settings, tmp_path, mount_point_stays):
+    folder = tmp_path / "files"
+    settings.STORAGES = {
+        **settings.STORAGES,
+        "default": {**settings.STORAGES["default"], "OPTIONS": {"location": folder}},
+    }
+    site_storage().lay_out()
+    run = submit_run(cast.who(cast.member), [upload(RUN)], name="first")
+    folder.rename(tmp_path / "away")
+    if mount_point_stays:
+        folder.mkdir()
+    for write in (probe, lambda: files.receive(upload(RUN)), lambda: files.keep_written(Path.touch)):
+        with pytest.raises(StorageAway, match="its mount"):
+            write()
+    jobs.perform(Job.objects.get(state="queued").pk)
+    assert Job.objects.get(state="queued").postponed == 1
+    assert list(tmp_path.glob("files/*")) == []
+    (tmp_path / "away").replace(folder)
+    work()
+    run.refresh_from_db()
+    assert run.state == "accepted"
 
 
 def test_many_writers_of_one_file_leave_one_file(storage):

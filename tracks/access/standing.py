@@ -55,7 +55,9 @@ class Standing(CampaignStanding):
     @cached_property
     def entry(self) -> Entry | None:
         """The entry of the user's team, in whatever state."""
-        if entry := self.team and _entry.first(self.track.pk, self.team.pk):
+        if self.team is None:
+            return None
+        if entry := _entry.first(self.track.pk, self.team.pk):
             entry.track, entry.team = self.track, self.team
         return entry
 
