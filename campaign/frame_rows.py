@@ -2,11 +2,13 @@ from typing import Any
 
 import polars as pl
 
+from tracks.queries.stored_rows import StoredRows
+
 
 class FrameRows:
     """A frame that a paginator can slice into dicts, so that only one page's rows become Python objects."""
 
-    def __init__(self, frame: pl.DataFrame) -> None:
+    def __init__(self, frame: pl.DataFrame | StoredRows) -> None:
         self.frame = frame
 
     def __len__(self) -> int:

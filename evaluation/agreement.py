@@ -12,7 +12,7 @@ from typing import Literal, Self
 import numpy as np
 import polars as pl
 
-from evaluation.merging import PAIR, votes
+from evaluation.merging import votes
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,11 @@ class Confusion:
     counts: np.ndarray
 
     @classmethod
-    def of(cls, first: pl.Series, second: pl.Series, grades: Collection[int] = ()) -> Self:
-        """From two matching columns of grades. `grades` adds those of the scale that neither side used."""
+    def of(cls, first: pl.Series, second: pl.Series, grades: Collection[int] = (), times: np.ndarray | int = 1) -> Self:
+        """From two columns of grades, whose rows each count `times`. `grades` adds those that neither side used."""
         scale = sorted({*grades, *first.unique(), *second.unique()})
         counts = np.zeros((len(scale), len(scale)), dtype=np.int64)
-        np.add.at(counts, tuple(np.searchsorted(scale, side.to_numpy()) for side in (first, second)), 1)
+        np.add.at(counts, tuple(np.searchsorted(scale, side.to_numpy()) for side in (first, second)), times)
         return cls(tuple(scale), counts)
 
     @property
@@ -162,9 +162,9 @@ def agreement(judgments: pl.DataFrame, threshold: int = 1, grades: Collection[in
     """Among all assessors and between each two. `threshold` is the lowest relevant grade of the scale `grades`."""
     cast = _independent_votes(judgments)
     assessors = cast["assessor"].unique().sort().to_list()
-    numbered = cast.with_row_index().select(pl.min("index").over(PAIR), pl.col("assessor").rank("dense") - 1, "grade")
-    document, assessor, grade = numbered.cast(pl.Int64).sort("index", "assessor").to_numpy().T
-    compared = Comparisons(document, assessor, grade, np.ones(len(cast), np.int64), grades)
+    numbered = cast.select("pair", pl.col("assessor").rank("dense") - 1, "grade").cast(pl.Int64)
+    document, assessor, grade = numbered.sort("pair", "assessor").to_numpy().T
+    compared = Comparisons(document, assessor, grade, np.ones(len(judgments), np.int64), grades)
     overall, both = compared.overall(), list(compared.pairs())
     confusions: dict[tuple[object, object], Confusion] = {
         (assessors[a], assessors[b]): matrix for (a, b), matrix in zip(both, compared.between(both), strict=True)
@@ -187,7 +187,7 @@ def _positions(values: np.ndarray, wanted: Sequence[int]) -> np.ndarray:
 def _independent_votes(judgments: pl.DataFrame) -> pl.DataFrame:
     if "adjudicated" in judgments.columns:
         judgments = judgments.filter(~pl.col("adjudicated").cast(pl.Boolean).fill_null(False))
-    return votes(judgments).select(*PAIR, "assessor", "grade")
+    return votes(judgments)
 
 
 def _ordinal_alpha(coincidences: np.ndarray) -> float | None:

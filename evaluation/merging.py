@@ -5,6 +5,7 @@ vote is left out, and a pair with no other stays unjudged. Of an assessor's rows
 that are true in an optional `adjudicated` column overrule the pair's other grades.
 """
 
+import numpy as np
 import polars as pl
 
 from evaluation.problems import InputError, Problem, gettext_noop
@@ -31,28 +32,40 @@ def merge(judgments: pl.DataFrame, rule: str | None = None, threshold: int = 1) 
     the median of an even number is the lower one, and a tie for the majority goes to the tied grade nearest the
     median, then to the lower. With no rule, a disagreement is an error.
     """
+    pairs = merged_pairs(judgments, rule, threshold)
+    if not rule and (disputed := pairs["disputed"].sum()):
+        template = gettext_noop("Documents that assessors disagree on: %(pairs)s. Adjudicate, or choose a merge rule.")
+        raise InputError(Problem("disagreements", template, {"pairs": disputed}))
+    return pairs.select(*PAIR, "grade")
+
+
+def merged_pairs(judgments: pl.DataFrame, rule: str | None, threshold: int) -> pl.DataFrame:
+    """As `merge`, with each pair's number of `judgments` and whether it is still `disputed`.
+
+    With no rule, a disputed pair gets its highest grade.
+    """
     if rule and rule not in RULES:
         template = gettext_noop("There is no merge rule %(rule)s. Choose one of %(rules)s.")
         raise InputError(Problem("unknown-rule", template, {"rule": rule[:40], "rules": ", ".join(RULES)}))
-    if not rule and (disputed := disagreements(judgments).height):
-        template = gettext_noop("Documents that assessors disagree on: %(pairs)s. Adjudicate, or choose a merge rule.")
-        raise InputError(Problem("disagreements", template, {"pairs": disputed}))
-
-    grade = pl.col("grade")
-    standing = _standing_votes(judgments)
+    rows, grade = _last_words(judgments), pl.col("grade")
+    standing = _standing_votes(rows).select("pair", "grade")
     if rule == "majority":
-        standing = standing.with_columns(votes=pl.len().over(*PAIR, "grade"), off=(grade - grade.median().over(PAIR)))
-        standing = standing.filter(pl.col("votes") == pl.col("votes").max().over(PAIR))
-        standing = standing.filter(pl.col("off").abs() == pl.col("off").abs().min().over(PAIR))
-    merged = {
-        "and": grade.min() >= threshold,
-        "or": grade.max() >= threshold,
-        "highest": grade.max(),
-        "median": grade.quantile(0.5, "lower"),
-    }.get(rule or "", grade.min())
-    grades = standing.group_by(PAIR).agg(merged.cast(pl.Int64))
-    pairs = judgments.select(pl.col(PAIR).cast(pl.String)).unique()
-    return pairs.join(grades, on=PAIR, how="left").with_columns(grade.fill_null(UNJUDGED)).sort(PAIR)
+        given, off = pl.len().over("pair", "grade"), (grade - grade.median().over("pair")).abs()
+        ranked = standing.with_columns(given=given, off=off)
+        best = ranked.sort("pair", "given", "off", "grade", descending=[False, True, False, False])
+        chosen = best.filter(pl.col("pair").is_first_distinct())["grade"].to_numpy()
+
+    # Each pair's grades stand together in rising order, so that a rule only picks a place.
+    pair, grades = standing.sort("pair", "grade").to_numpy().T
+    graded, first, count = np.unique(pair, return_index=True, return_counts=True)
+    lowest, highest = grades[first], grades[first + count - 1]
+    if rule != "majority":
+        picks = {"and": lowest >= threshold, "or": highest >= threshold, "median": grades[first + (count - 1) // 2]}
+        chosen = {**picks, "lowest": lowest}.get(rule or "", highest)
+    _, starts, sizes = np.unique(rows["pair"].to_numpy(), return_index=True, return_counts=True)
+    merged, disputed = np.full(len(starts), UNJUDGED, np.int64), np.zeros(len(starts), bool)
+    merged[graded], disputed[graded] = chosen, lowest != highest
+    return rows[PAIR][starts].with_columns(pl.DataFrame({"grade": merged, "judgments": sizes, "disputed": disputed}))
 
 
 def disagreements(judgments: pl.DataFrame, threshold: int | None = None) -> pl.DataFrame:
@@ -63,7 +76,7 @@ def disagreements(judgments: pl.DataFrame, threshold: int | None = None) -> pl.D
     """
     lowest, highest = pl.col("lowest"), pl.col("highest")
     return (
-        _standing_votes(judgments)
+        _standing_votes(_last_words(judgments))
         .group_by(PAIR)
         .agg(lowest=pl.min("grade"), highest=pl.max("grade"), assessors="assessor", grades="grade")
         .filter(lowest != highest if threshold is None else (lowest < threshold) & (highest >= threshold))
@@ -72,17 +85,22 @@ def disagreements(judgments: pl.DataFrame, threshold: int | None = None) -> pl.D
 
 
 def votes(judgments: pl.DataFrame) -> pl.DataFrame:
-    """Each assessor's last word on each pair, where it is a grade: `topic`, `document`, `assessor`, `grade`."""
-    return (
-        judgments.with_columns(pl.col(PAIR).cast(pl.String), pl.col("grade").cast(pl.Int64))
-        .unique([*PAIR, "assessor"], keep="last", maintain_order=True)
-        .drop_nulls("grade")
-    )
+    """Each assessor's last word on each pair, where it is a grade. `pair` numbers the pairs from 0, in their order."""
+    return _last_words(judgments).drop_nulls("grade")
 
 
-def _standing_votes(judgments: pl.DataFrame) -> pl.DataFrame:
-    cast = votes(judgments)
+def _last_words(judgments: pl.DataFrame) -> pl.DataFrame:
+    """Ids are compared only here: grouping by a number is several times as fast."""
+    rows = judgments.select(pl.col(PAIR).cast(pl.String), "assessor", pl.col("grade").cast(pl.Int64), pl.col("^adjudicated$"))
+    new = pl.any_horizontal(pl.col(PAIR) != pl.col(PAIR).shift()).fill_null(False)
+    rows = rows.sort(PAIR, maintain_order=True).with_columns(pair=new.cast(pl.Int64).cum_sum())
+    assessor = pl.col("assessor").rank("dense").fill_null(0).cast(pl.Int64)
+    return rows.filter((pl.col("pair") * 2**32 + assessor).is_last_distinct())
+
+
+def _standing_votes(rows: pl.DataFrame) -> pl.DataFrame:
+    cast = rows.drop_nulls("grade")
     if "adjudicated" not in cast.columns:
         return cast
     adjudicated = pl.col("adjudicated").cast(pl.Boolean).fill_null(False)
-    return cast.filter(adjudicated | ~adjudicated.any().over(PAIR))
+    return cast.filter(adjudicated | ~pl.col("pair").is_in(cast.filter(adjudicated)["pair"].implode()))

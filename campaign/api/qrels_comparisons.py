@@ -11,7 +11,9 @@ from campaign.api.qrels import VersionNumberSerializer
 from campaign.frame_rows import FrameRows
 from tracks.access.quality import visible_version
 from tracks.access.standing import Standing, in_track
-from tracks.queries.qrels_versions import Comparison, compare_versions, ranking_rows
+from tracks.queries.qrels_versions import changed_grades, compare_versions, ranking_rows
+from tracks.models import QrelsVersion
+from typing import Any
 from tracks.refusals import Refused
 
 
@@ -39,6 +41,10 @@ class RankedRunSerializer(serializers.Serializer):
     other_score = serializers.FloatField()
     other_rank = serializers.IntegerField()
 
+    def to_representation(self, instance: dict[str, Any]) -> dict[str, Any]:
+        """The values are plain already, and there may be thousands of rows."""
+        return {name: instance[name] for name in self._declared_fields}
+
 
 class RankingSerializer(serializers.Serializer):
     measure = serializers.CharField()
@@ -65,7 +71,7 @@ class ChangedGradeSerializer(serializers.Serializer):
     after = serializers.IntegerField(allow_null=True)
 
 
-def _compared(request: Request, who: Standing, name: str) -> Comparison:
+def _two_versions(request: Request, who: Standing, name: str) -> tuple[QrelsVersion, QrelsVersion]:
     who.require_organiser()
     query = asked(request, TwoVersionsSerializer)
     after = visible_version(who, name, query.get("version"))
@@ -73,7 +79,7 @@ def _compared(request: Request, who: Standing, name: str) -> Comparison:
     number = query.get("before_version", after.number - 1 if other == name else None)
     if number == 0:
         raise Refused(_("This is the first version. Name other qrels to compare it with."), "before")
-    return compare_versions(who.track, visible_version(who, other, number), after)
+    return visible_version(who, other, number), after
 
 
 class QrelsComparison(APIView):
@@ -81,7 +87,7 @@ class QrelsComparison(APIView):
     def get(self, request: Request, track: str, name: str) -> Response:
         """How this version differs from another, and what that does to the ranking of runs."""
         who = in_track(request.user, track)
-        found = _compared(request, who, name)
+        found = compare_versions(who.track, *_two_versions(request, who, name))
         ranking = found.ranking and {
             "measure": found.measure,
             **{figure: getattr(found.ranking, figure) for figure in ("tau", "tau_ap", "largest_move")},
@@ -99,8 +105,8 @@ class ChangedGrades(APIView):
     )
     def get(self, request: Request, track: str, name: str) -> Response:
         """Each pair whose grade differs. Null is not judged."""
-        found = _compared(request, in_track(request.user, track), name)
-        return page_of(request, FrameRows(found.changes.changes), ChangedGradeSerializer)
+        found = changed_grades(*_two_versions(request, in_track(request.user, track), name))
+        return page_of(request, FrameRows(found), ChangedGradeSerializer)
 
 
 urlpatterns = [

@@ -1,6 +1,6 @@
 """Freezing a track's judgments into a version of its qrels."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -24,6 +24,8 @@ from tracks.refusals import Conflict, Refused
 
 CHECKED_AT_ONCE = 200_000
 """With more judgments and pooled pairs than this, it is the job that finds what stops a freeze."""
+MERGING_SHARE = 0.1
+"""Of the job's progress. Scoring the runs is the rest."""
 TOPICS_NAMED = 20
 FEEDING_JOBS = ("build_pool", "import_judgments")
 
@@ -117,7 +119,7 @@ def freeze(
     )
     _require_settled(track, choices)
     if count_judgments(track, superseded=True) + count_pooled(track) <= CHECKED_AT_ONCE:
-        _sound_plan(track, name, choices)
+        _sound_plan(track, name, choices, lambda _: None)
     with transaction.atomic():
         return jobs.enqueue("freeze_qrels", {"name": name, "choices": asdict(choices)}, track=track, user=who.user)
 
@@ -127,18 +129,18 @@ def _freeze(attempt: jobs.Attempt, name: str, choices: dict[str, Any]) -> None:
     track, chosen = attempt.job.track, Choices(**choices)
     assert track is not None
     _require_settled(track, chosen)
-    plan = _sound_plan(track, name, chosen)
+    plan = _sound_plan(track, name, chosen, lambda share: attempt.progress(share * MERGING_SHARE))
     # Again, because an import that began meanwhile may have been read in part.
     _require_settled(track, chosen)
     inferred = any(parse_measure(measure).definition.name in ("xinfAP", "infNDCG") for measure in track.measures)
     misread = "stratum" in plan.frame and not inferred
     warnings = [Problem("no-inferred-measure", NO_INFERRED_MEASURE, severity="warning")] if misread else []
-    used = files.keep_written(plan.votes.sort("adjudicated", "id").write_parquet)
+    used = files.keep_written(plan.votes.write_parquet)
     finish_with_qrels(attempt, name, Qrels.from_frame(plan.frame), warnings, judgments=used, **plan.fields)
 
 
-def _sound_plan(track: Track, name: str, choices: Choices) -> Plan:
-    plan = plan_freeze(track, choices)
+def _sound_plan(track: Track, name: str, choices: Choices, progress: Callable[[float], None]) -> Plan:
+    plan = plan_freeze(track, choices, progress)
     if plan.votes.is_empty():
         if plan.fields["origin"]["dropped"]:
             raise Conflict(_("Every judged topic would be dropped. Keep at least one."))

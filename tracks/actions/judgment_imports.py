@@ -18,7 +18,7 @@ from tracks.actions import audit
 from tracks.actions.imports import FIRST_RECORDS, Reading, importer, start_import
 from tracks.actions.judgments import append_judgments
 from tracks.actions.locks import lock_track
-from tracks.bulk import give_way
+from tracks.bulk import give_way, listed
 from tracks.models import Assessor, Import, Job, JudgmentImport, Track
 from tracks.queries.judgments import current_judgments
 from tracks.queries.pools import pooled_pairs
@@ -128,7 +128,9 @@ def _of_known_topics(reading: Reading, labels: pl.DataFrame) -> pl.DataFrame:
 
 
 def _summarise(reading: Reading, labels: pl.DataFrame) -> None:
-    track, current = reading.track, current_judgments(reading.track)
+    track = reading.track
+    known = track.assessors.filter(name__in=listed(labels["assessor"].unique())).values_list("pk", flat=True)
+    current = current_judgments(track, list(known))
     assessors = []
     for (name,), theirs in labels.filter(pl.col("assessor") != "").group_by("assessor", maintain_order=True):
         assessor = _assessor(track, str(name), reading.options.model)

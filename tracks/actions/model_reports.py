@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy
 from evaluation.agreement import Confusion
 from evaluation.measures import parse_measure
 from evaluation.merging import PAIR, merge
+from evaluation.parallel import in_order
 from evaluation.qrels import Qrels
 from evaluation.scoring import Scorer
 from evaluation.trust import ranking_change
@@ -103,8 +104,9 @@ def _rankings(
     rules: dict[str, Any] = {"relevant_from": settings.relevant_from, "judged_grades": settings.judged_grades}
     scorers = [Scorer(Qrels.from_frame(side), usable, **rules) for side in (people, labels)]
     means = {}
-    for run, copy in runs:
-        means[run] = [score_run(scorer, copy, settings).means for scorer in scorers]
+    scored = in_order(lambda run: [score_run(scorer, run[1], settings).means for scorer in scorers], runs)
+    for (run, _copy), sides in zip(runs, scored, strict=True):
+        means[run] = sides
         attempt.progress(len(means) / len(runs))
     rankings = []
     for name in usable:

@@ -25,7 +25,7 @@ from tracks.bulk import batches
 from tracks.models import AdaptivePlan, Job, PoolExtension, Run, Track, User
 from tracks.queries import pool_plans
 from tracks.queries.pool_plans import PoolPlan
-from tracks.queries.pools import sampled_topics
+from tracks.queries.pools import keep_pairs, sampled_topics
 from tracks.queries.progress import count_pooled
 from tracks.refusals import Conflict, Refused
 
@@ -80,12 +80,12 @@ def _build_pool(attempt: jobs.Attempt, **choices: Any) -> None:
 
     if adaptive:
         rankings = pooling.adaptive_topics(loaded(0), plan.horizon)
-        candidates = files.keep_written(pooling.depth_pool(loaded(1), plan.horizon).write_parquet)
+        candidates = keep_pairs(pooling.depth_pool(loaded(1), plan.horizon))
     pairs = pool_plans.planned_pairs(track, plan, loaded(stages - 2))
     if pairs.is_empty() and plan.method != Method.BUDGET:
         raise Conflict(_("These runs have no documents for these topics."))
     static = replace(plan, method=Method.DEPTH) if adaptive else plan
-    file, size = files.keep_written(pairs.write_parquet), _size(track)
+    file, size = keep_pairs(pairs), _size(track)
     new = _new_items(track, pairs, plan.seed, topics)
     extension = write_hidden(attempt, track, new, during(stages - 1))
     with attempt.finishing() as result:
@@ -121,7 +121,7 @@ def add_documents(who: Standing, topic: str, documents: Sequence[str]) -> PoolEx
     if who.track.removed_pairs and len(old := pairs.join(files.read_frame(who.track.removed_pairs), on=PAIR)):
         message = _("%(document)s was judged for this topic in an earlier round.")
         raise Refused(message % {"document": old["document"][0]}, "documents")
-    file = files.keep_written(pairs.write_parquet)
+    file = keep_pairs(pairs)
     with transaction.atomic():
         lock_track(who.track)
         lock_topics(topics.values())
@@ -142,7 +142,7 @@ def record_past_pool(who: Standing, runs: Iterable[Run], depth: int) -> PoolExte
     feeding = pool_plans.candidate_runs(who.track, plan)
     topics = list(who.track.topics.values_list("name", flat=True))
     pairs = pool_plans.planned_pairs(who.track, plan, pool_plans.labelled(who.track, feeding, topics, lambda _: None))
-    file = files.keep_written(pairs.write_parquet)
+    file = keep_pairs(pairs)
     with transaction.atomic():
         audit.record(who.user, who.track, "record_past_pool", depth=depth, runs=len(feeding))
         extension = PoolExtension(track=who.track)

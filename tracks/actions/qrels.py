@@ -16,7 +16,9 @@ from tracks.actions.locks import lock_track
 from tracks.actions.rounds import update_later_rounds
 from tracks.actions.scores import score_missing
 from tracks.models import QrelsSet, QrelsVersion, Track
-from tracks.queries.qrels import current_versions
+from tracks.queries.qrels import all_versions, current_versions, load_qrels
+from tracks.queries.qrels_versions import count_grades, judged_grades
+from evaluation.qrels_changes import set_side_by_side
 from tracks.queries.scores import ScoreSettings, prepared_scorer
 from tracks.refusals import Conflict, Refused, validate
 
@@ -41,11 +43,13 @@ def finish_with_qrels(
         size=len(qrels),
         topic_count=len(qrels.topics),
         highest_grade=int(qrels.grouped.rows["grade"].to_numpy().max()),
+        counts=files.keep_written(count_grades(qrels).write_parquet),
         created_by=job.user,
         **{"grades": job.track.grades, **fields},
     )
     # Preparing the scorer refuses a measure that does not suit these qrels, before they displace any that it does.
     prepared_scorer(version.file, ScoreSettings.of(job.track, version))
+    _compare_ahead(job.track, name, version, qrels)
     with attempt.finishing(warnings) as result:
         track = lock_track(job.track)
         refuse_unreachable(track, name, version.highest_grade, version.relevant_from)
@@ -60,6 +64,16 @@ def finish_with_qrels(
         audit.record(job.user, track, job.kind, **result)
         score_missing(track, parent=job)
         update_later_rounds(track, parent=job)
+
+
+def _compare_ahead(track: Track, name: str, version: QrelsVersion, qrels: Qrels) -> None:
+    """With the last version of that name or, for a new name, with the primary qrels."""
+    version.replaced = all_versions(track).filter(qrels__name=name).first() or current_versions(track).first()
+    if version.replaced:
+        judged = judged_grades(version.replaced, version)
+        moves, changes = set_side_by_side(load_qrels(version.replaced.file), qrels, judged)
+        version.moves = files.keep_written(moves.write_parquet)
+        version.changes = files.keep_written(lambda path: changes.write_parquet(path, row_group_size=10_000))
 
 
 @transaction.atomic

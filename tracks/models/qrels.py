@@ -38,6 +38,13 @@ class QrelsVersion(models.Model):
     origin = models.JSONField(default=dict, help_text="The file that was imported, or the rule and the assessors.")
     judgments = stored_file(blank=True)
     """Parquet of the judgments that were merged. Ids commit out of order, so a highest id would not say which."""
+    counts = stored_file(blank=True)
+    """Parquet of how many documents of each topic have each grade. With none, they are counted when asked for."""
+    replaced = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    """The version that it is likeliest to be compared with. The next two are that comparison, worked out ahead."""
+    moves = stored_file(blank=True)
+    changes = stored_file(blank=True)
+    """The two frames of `evaluation.qrels_changes.set_side_by_side`, as Parquet."""
     created_by = models.ForeignKey("User", models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -1,17 +1,18 @@
 """What freezing a track's judgments would give, and what stands in its way."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
 from django.utils.translation import gettext as _
 
-from evaluation.merging import BINARY_RULES, PAIR, disagreements, merge
+from evaluation.merging import BINARY_RULES, PAIR, merged_pairs
 from evaluation.pooling import sampled_qrels
 from evaluation.qrels import UNJUDGED
-from tracks.models import Assessor, Track
-from tracks.queries.pools import CERTAIN, pool_frame, pooled_pairs
+from tracks.bulk import listed
+from tracks.models import Assessor, Assignment, Track
+from tracks.queries.pools import CERTAIN, pool_strata
 from tracks.queries.progress import growing_topics
 from tracks.queries.votes import votes_of
 from tracks.queries.waiting import waiting_pairs
@@ -52,21 +53,25 @@ class Plan:
     highest_grade: int
 
 
-def plan_freeze(track: Track, choices: Choices) -> Plan:
+def plan_freeze(track: Track, choices: Choices, progress: Callable[[float], None]) -> Plan:
     assessors = [assessor for assessor in track.assessors.order_by("pk") if assessor.pk in choices.assessors]
     revisions = dict(track.topics.filter(dropped=False).values_list("name", "revision"))
-    pool = pool_frame(track).filter(pl.col("topic").is_in(list(revisions)))
+    pool = pool_strata(track).filter(pl.col("topic").is_in(list(revisions)))
+    progress(0.1)
     votes = votes_of(track, assessors, adjudicated=choices.adjudications)
-    votes = votes.join(pool.filter(~pl.col("sampled")), on=PAIR, how="anti")
+    if not pool["sampled"].all():
+        votes = votes.join(pool.filter(~pl.col("sampled")), on=PAIR, how="anti")
+    progress(0.5)
 
-    binary = choices.rule in BINARY_RULES
-    # With no rule yet, the kindest one shows which topics are empty whatever is chosen.
-    merged = merge(votes, choices.rule or "highest", choices.threshold)
-    merged = merged.filter(pl.col("grade") != UNJUDGED)
-    relevant = merged.filter(pl.col("grade") >= (1 if binary else choices.threshold))
-    present = {*pool["topic"].unique(), *votes["topic"].unique()}
+    binary, stratified = choices.rule in BINARY_RULES, pool["stratum"].count() > 0
+    # With no rule yet, a pair gets its highest grade, which shows the topics that are empty whatever is chosen.
+    pairs = _with_pool(pool, merged_pairs(votes, choices.rule, choices.threshold))
+    progress(0.8)
+    graded = pl.col("grade") != UNJUDGED
+    relevant = pairs.filter(graded, pl.col("grade") >= (1 if binary else choices.threshold))
+    present = set(pairs["topic"].unique())
     doubts = {
-        "unfinished": present & _unfinished(track, votes, choices),
+        "unfinished": present & _unfinished(track, pairs, votes, choices),
         "empty": present - set(relevant["topic"].unique()),
         "reworded": _reworded(votes, revisions),
     }
@@ -78,8 +83,8 @@ def plan_freeze(track: Track, choices: Choices) -> Plan:
     def in_order(topics: Collection[str]) -> list[str]:
         return [topic for topic in revisions if topic in topics]
 
-    stays = ~pl.col("topic").is_in(list(dropped))
-    votes, merged = votes.filter(stays), merged.filter(stays)
+    if dropped:
+        votes, pairs = (rows.filter(~pl.col("topic").is_in(list(dropped))) for rows in (votes, pairs))
     grades = _binary_scale() if binary else track.grades
     origin = {
         "rule": choices.rule,
@@ -90,42 +95,49 @@ def plan_freeze(track: Track, choices: Choices) -> Plan:
         "adjudicated": int(votes["adjudicated"].sum()),
         "dropped": in_order(dropped),
         "kept": {doubt: kept for doubt in DOUBTS if (kept := in_order(doubts[doubt] - dropped))},
-        "stratified": pool["stratum"].count() > 0,
+        "stratified": stratified,
     }
     waiting = {doubt: in_order(doubts[doubt] - decided) for doubt in DOUBTS if doubt not in choices.decisions}
+    sampled = pool.filter(~pl.col("topic").is_in(list(dropped)))["stratum"].count() > 0 if stratified else False
     return Plan(
-        frame=_with_pool(pool.filter(stays), merged),
+        frame=pairs.filter(graded | pl.col("sampled").is_not_null()).select(*PAIR, "grade", *["stratum"] * sampled),
         votes=votes,
         fields={"grades": grades, "relevant_from": 1 if binary else None, "origin": origin},
         undecided={doubt: topics for doubt, topics in waiting.items() if topics},
-        disputed=0 if choices.rule else disagreements(votes).height,
-        highest_grade=max(merged["grade"].unique(), default=-1),
+        disputed=0 if choices.rule else int(pairs["disputed"].sum()),
+        highest_grade=max(set(pairs["grade"].unique()) - {UNJUDGED}, default=-1),
     )
 
 
-def _unfinished(track: Track, votes: pl.DataFrame, choices: Choices) -> set[str]:
+def _unfinished(track: Track, pairs: pl.DataFrame, votes: pl.DataFrame, choices: Choices) -> set[str]:
     """Topics with a pair that too few have judged or that waits on somebody's list, or with adaptive judging to come.
 
     "Cannot be judged" counts as a judgment, and an adjudication finishes a pair.
     """
-    enough = votes.group_by(PAIR).len().filter(pl.col("len") >= choices.assessors_per_pair)
-    waiting = waiting_pairs(choices.assessors)
-    left = pl.concat([pooled_pairs(track).join(enough, on=PAIR, how="anti"), waiting])
-    return {*left.join(votes.filter("adjudicated"), on=PAIR, how="anti")["topic"].unique(), *growing_topics(track)}
+    settled = votes.filter("adjudicated")
+
+    def topics_of(left: pl.DataFrame) -> set[str]:
+        return set(left.join(settled, on=PAIR, how="anti")["topic"].unique())
+
+    short = topics_of(pairs.filter("asked", pl.col("judgments") < choices.assessors_per_pair))
+    others = Assignment.objects.filter(assessor__in=choices.assessors or [0], waiting__gt=0)
+    waiting = waiting_pairs(others.exclude(topic__name__in=listed(short)))
+    return short | topics_of(waiting) | growing_topics(track)
 
 
 def _reworded(votes: pl.DataFrame, revisions: dict[str, int]) -> set[str]:
-    standing = votes.filter(pl.col("adjudicated") | ~pl.col("adjudicated").any().over(PAIR))
+    theirs = votes.filter(pl.col("topic").is_in([topic for topic, revision in revisions.items() if revision > 1]))
+    standing = theirs.filter(pl.col("adjudicated") | ~pl.col("adjudicated").any().over(PAIR))
     oldest = standing.group_by("topic").agg(pl.min("topic_revision"))
-    return {topic for topic, revision in oldest.iter_rows() if revision < revisions.get(topic, 0)}
+    return {topic for topic, revision in oldest.iter_rows() if revision < revisions[topic]}
 
 
 def _with_pool(pool: pl.DataFrame, merged: pl.DataFrame) -> pl.DataFrame:
-    """The merged grades, and the pooled pairs that have none: the inferred measures need to know of those."""
-    pairs = pool.select(*PAIR, "stratum", "sampled").join(merged.select(PAIR), on=PAIR, how="full", coalesce=True)
-    pairs = pairs.with_columns(pl.col("stratum").fill_null(CERTAIN), pl.col("sampled").fill_null(True))
-    frame = sampled_qrels(pairs, merged).sort(PAIR)
-    return frame if pool["stratum"].count() else frame.drop("stratum")
+    """The judged pairs, and the pooled ones that are not: the inferred measures need to know of those too."""
+    pairs = pool.join(merged, on=PAIR, how="full", coalesce=True, maintain_order="left_right")
+    absent = {"grade": UNJUDGED, "judgments": 0, "stratum": CERTAIN, "asked": False, "disputed": False}
+    pairs = pairs.with_columns(pl.col(column).fill_null(value) for column, value in absent.items())
+    return pairs if len(pairs) == len(pool) else pairs.sort(PAIR)
 
 
 def _binary_scale() -> list[dict[str, Any]]:

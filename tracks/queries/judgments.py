@@ -1,5 +1,6 @@
 """The judgments themselves: all of them as a frame, a page of them, and their pace."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -51,13 +52,17 @@ def pairs_of(items: QuerySet[PoolItem], topics: QuerySet[Topic]) -> pl.DataFrame
     return frame_by_topic(items, topics, document=pl.String)
 
 
-def current_judgments(track: Track) -> pl.DataFrame:
+def current_judgments(track: Track, assessors: Collection[int] | None = None) -> pl.DataFrame:
     """Those not superseded: `id`, `topic` (its name), `document`, `assessor` (its id), `grade` and `topic_revision`.
 
-    A null grade is "cannot be judged". Models' labels and dropped topics are included.
+    A null grade is "cannot be judged". Dropped topics are included, and by default so are models' labels.
     """
     numbers = dict.fromkeys(["id", "assessor", "grade", "topic_revision", "supersedes"], pl.Int64)
-    every = frame_by_topic(Judgment.objects.all(), track.topics.all(), document=pl.String, **numbers)
+    rows, topics = Judgment.objects.all(), track.topics.all()
+    if assessors is not None:
+        # Adding 0 keeps the database on the index by topic, which needs no sorting.
+        rows = rows.alias(by=F("assessor") + 0).filter(by__in=assessors)
+    every = frame_by_topic(rows, topics, document=pl.String, **numbers)
     current = every.filter(~pl.col("id").is_in(every["supersedes"].drop_nulls().implode()))
     return current.select("id", "topic", "document", "assessor", "grade", "topic_revision")
 
@@ -80,14 +85,16 @@ class JudgmentList:
         return count_judgments(self.track, superseded=self.superseded, assessor__in=self.assessors, **which)
 
     def __getitem__(self, rows: slice) -> list[Judgment]:
-        if self.topic is None:
+        # Adding 0 keeps the database from reading all that these assessors judged, only to sort it.
+        theirs = Judgment.objects.alias(by=F("assessor") + 0).filter(by__in=self.assessors)
+        if self.topic is not None:
+            found = theirs.filter(topic__in=tallied_topics(self.track).filter(name=self.topic), pk__gt=self.after or 0)
+        else:
             # Other tracks' judgments may come first by the million.
             first = Subquery(Judgment.objects.filter(assessor=OuterRef("pk")).order_by("pk").values("pk")[:1])
-            start = self.assessors.aggregate(first=Min(first, default=0))["first"]
-            found = Judgment.objects.filter(assessor__in=self.assessors, pk__gte=max(start, (self.after or 0) + 1))
-        else:
-            of_topic = Judgment.objects.filter(topic__in=tallied_topics(self.track).filter(name=self.topic))
-            found = of_topic.alias(by=F("assessor") + 0).filter(by__in=self.assessors, pk__gt=self.after or 0)
+            starts = dict(self.assessors.values_list("pk", first))
+            found = Judgment.objects.filter(assessor=min(starts)) if len(starts) == 1 else theirs
+            found = found.filter(pk__gte=max(min(filter(None, starts.values()), default=0), (self.after or 0) + 1))
         found = found if self.superseded else found.filter(successor=None)
         ids = found.order_by("pk").values("pk")[rows if self.after is None else slice(rows.stop - rows.start)]
         own = [each.name for each in Judgment._meta.concrete_fields]

@@ -1,6 +1,6 @@
 """What is in a track's pool, and who brought it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
 import polars as pl
@@ -28,6 +28,8 @@ _SCHEMA = pl.Schema(
     ]
 )
 _NEXT_STEP = 2**62
+ROWS_IN_A_GROUP = 4000
+ROWS_IN_A_CHUNK = 20_000
 
 
 def pooled_topics(track: Track) -> QuerySet[Topic]:
@@ -37,8 +39,7 @@ def pooled_topics(track: Track) -> QuerySet[Topic]:
 
 def pooled_pairs(track: Track, topics: Iterable[str] | None = None) -> pl.DataFrame:
     """`topic` and `document` of every pair that is to be judged here, or of those in these topics."""
-    which = {} if topics is None else {"name__in": listed(topics)}
-    return pairs_of(PoolItem.objects.all(), track.topics.filter(**which))
+    return pairs_of(PoolItem.objects.all(), _named(track, topics))
 
 
 def runs_that_fed(track: Track) -> QuerySet[Run]:
@@ -46,35 +47,45 @@ def runs_that_fed(track: Track) -> QuerySet[Run]:
     return track.runs.filter(pk__in=fed.values("run"))
 
 
-def pool_frame(track: Track, topic: str | None = None) -> pl.DataFrame:
-    """The whole pool, a past one included: `topic`, `document`, `teams` (ids), `stratum` and `sampled`.
+def keep_pairs(pairs: pl.DataFrame) -> str:
+    """Store a step's pairs, which are in order of topic, so that one topic's can be read without the rest."""
+    return files.keep_written(lambda path: pairs.write_parquet(path, row_group_size=ROWS_IN_A_GROUP))
+
+
+def pool_strata(track: Track, topics: Collection[str] | None = None) -> pl.DataFrame:
+    """The whole pool in order, a past one included: `topic`, `document`, `stratum`, `sampled`, and whether it is
+    `asked` of the assessors here.
 
     With no stratified sample, `stratum` is null and every pair is sampled. With one, see `_in_strata`.
     """
-    every, stratified = _steps(track, topic), pl.col("stratum").is_not_null()
+    every = _steps(track, topics, "best_rank")
     if every["stratum"].count():
-        pool = _in_strata(every, pooled_pairs(track, None if topic is None else [topic]))
-    else:
-        pool = every.select(*PAIR, "stratum", sampled=True).unique(PAIR)
+        return _in_strata(every, pooled_pairs(track, topics)).drop("best_rank").sort(PAIR)
+    past = track.pool_extensions.filter(method=Method.PAST).values_list("pk", flat=True)
+    pool = every.select(*PAIR, "stratum", sampled=True, asked=~pl.col("step").is_in(list(past)))
+    return pool.group_by(PAIR).max().sort(PAIR) if every["step"].n_unique() > 1 else pool.sort(PAIR)
+
+
+def pool_frame(track: Track) -> pl.DataFrame:
+    """`pool_strata` with each pair's `teams` (ids)."""
+    return with_teams(track, pool_strata(track)).select(*PAIR, "teams", "stratum", "sampled")
+
+
+def with_teams(track: Track, pool: pl.DataFrame) -> pl.DataFrame:
+    """Some of the pool's pairs, with the ids of the `teams` that brought each, in rising order."""
+    pool = pool.with_row_index("pair")
+    every = _steps(track, pool["topic"].unique().to_list(), "sources").join(pool.select(*PAIR, "pair"), on=PAIR)
     # A deep stratum holds a pair for nearly every team, so it is credited only where nothing else brought the pair.
-    teams = (
-        every.filter(~stratified | stratified.all().over(PAIR))
-        .select(*PAIR, teams="sources")
-        .explode("teams")
-        .drop_nulls()
-        .cast({"teams": pl.Int64})
-        .unique()
-        .sort("teams")
-        .group_by(PAIR)
-        .agg("teams")
-    )
-    pool = pool.join(teams, on=PAIR, how="left")
-    return pool.select(*PAIR, pl.col("teams").fill_null([]), "stratum", "sampled").sort(PAIR)
+    stratified = pl.col("stratum").is_not_null()
+    brought = every.filter(~stratified | stratified.all().over("pair")).select("pair", "sources").explode("sources")
+    teams = brought.drop_nulls().select("pair", teams=pl.col("sources").cast(pl.Int64)).unique().sort("pair", "teams")
+    pool = pool.join(teams.group_by("pair").agg("teams"), on="pair", how="left", maintain_order="left")
+    return pool.drop("pair").with_columns(pl.col("teams").fill_null([]))
 
 
 def sampled_topics(track: Track) -> set[str]:
     steps = track.pool_extensions.filter(method=Method.STRATIFIED)
-    return {topic for step in steps for topic in files.read_frame(step.pairs)["topic"].unique()}
+    return {topic for step in steps for topic in files.read_frame(step.pairs, ["topic"])["topic"].unique()}
 
 
 def unsampled_strata(track: Track, pairs: pl.DataFrame, asked: pl.DataFrame) -> pl.DataFrame:
@@ -84,14 +95,14 @@ def unsampled_strata(track: Track, pairs: pl.DataFrame, asked: pl.DataFrame) -> 
     """
     if "stratum" not in pairs and not track.pool_extensions.filter(method=Method.STRATIFIED).exists():
         return _SCHEMA.to_frame().select(*PAIR, "best_rank", "stratum")
-    step = pairs.with_columns(step=pl.lit(_NEXT_STEP, pl.Int64))
-    every = pl.concat([_steps(track).join(pairs, on="topic", how="semi"), step], how="diagonal")
-    pool = _in_strata(every, pl.concat([pooled_pairs(track, pairs["topic"].unique()), asked.select(PAIR)]))
-    return pool.filter(~pl.col("sampled").any().over("topic", "stratum")).drop("sampled")
+    topics, step = pairs["topic"].unique().to_list(), pl.lit(_NEXT_STEP, pl.Int64)
+    every = pl.concat([_steps(track, topics, "best_rank"), pairs.drop("sources").with_columns(step=step)], how="diagonal")
+    pool = _in_strata(every, pl.concat([pooled_pairs(track, topics), asked.select(PAIR)]))
+    return pool.filter(~pl.col("sampled").any().over("topic", "stratum")).drop("sampled", "asked")
 
 
 def _in_strata(every: pl.DataFrame, asked: pl.DataFrame) -> pl.DataFrame:
-    """Each pair once, with its `stratum` and whether it is `sampled`.
+    """Each pair once, with its `stratum` and whether it is `sampled` and `asked`.
 
     The inferred measures need the judged pairs of a stratum to be an even sample of it. So pairs share a stratum only
     if every sample of their topic gave them the same chance, and those pooled outright form stratum 0.
@@ -109,33 +120,51 @@ def _in_strata(every: pl.DataFrame, asked: pl.DataFrame) -> pl.DataFrame:
             "best_rank",
             stratum=pl.when(outright).then(CERTAIN).otherwise(pl.col("place").rank("dense").over("topic")),
             sampled=outright | pl.col("sampled").is_not_null(),
+            asked=pl.col("sampled").is_not_null(),
         )
         .cast({"stratum": pl.Int64})
     )
 
 
-def _steps(track: Track, topic: str | None = None) -> pl.DataFrame:
-    steps = (_step(step, topic) for step in track.pool_extensions.exclude(pairs=""))
-    return pl.concat([_SCHEMA.to_frame(), *steps], how="diagonal").select(_SCHEMA.names())
+def _steps(track: Track, topics: Collection[str] | None, *more: str) -> pl.DataFrame:
+    """Every step's pairs of these topics, with `stratum`, `step` and any `more` of their columns."""
+    columns = [*PAIR, "stratum", "step", *more]
+    steps = (_step(step, topics, columns) for step in track.pool_extensions.exclude(pairs=""))
+    return pl.concat([_SCHEMA.to_frame().select(columns), *steps], how="diagonal")
 
 
-def _step(extension: PoolExtension, topic: str | None) -> pl.DataFrame:
-    pairs = files.read_frame(extension.pairs).with_columns(step=pl.lit(extension.pk, pl.Int64))
-    pairs = pairs if topic is None else pairs.filter(topic=topic)
+def _step(extension: PoolExtension, topics: Collection[str] | None, columns: list[str]) -> pl.DataFrame:
+    with files.kept_path(extension.pairs) as path:
+        rows, topic = pl.scan_parquet(path, glob=False), pl.col("topic")
+        if topics is not None:
+            first, last = (pl.lit(end(topics, default="")) for end in (min, max))
+            rows = rows.filter(topic.is_between(first, last), topic.is_in(list(topics)))
+        pairs = rows.select(pl.selectors.by_name(columns, require_all=False)).collect()
+    pairs = pairs.with_columns(step=pl.lit(extension.pk, pl.Int64))
     if extension.method != Method.ADAPTIVE:
         return pairs
-    return pairs.join(pairs_of(extension.items.all(), extension.track.topics.all()), on=PAIR)
+    return pairs.join(pairs_of(extension.items.all(), _named(extension.track, topics)), on=PAIR)
+
+
+def _named(track: Track, topics: Iterable[str] | None) -> QuerySet[Topic]:
+    return track.topics.all() if topics is None else track.topics.filter(name__in=listed(topics))
 
 
 def pool_csv(track: Track) -> Iterator[str]:
-    """The pool for a spreadsheet, with teams by name."""
-    pool = with_team_names(track, pool_frame(track)).with_columns(pl.col("teams").list.join(", "))
-    return chain([spreadsheet_csv([pool.columns])], (spreadsheet_csv(part.rows()) for part in pool.iter_slices()))
+    """The pool for a spreadsheet, with teams by name. They are looked up for a chunk at a time."""
+    pool, columns = pool_strata(track), [*PAIR, "teams", "stratum", "sampled"]
+
+    def lines(chunk: pl.DataFrame) -> str:
+        return spreadsheet_csv(with_team_names(track, chunk).select(columns).rows())
+
+    return chain([spreadsheet_csv([columns])], map(lines, pool.iter_slices(ROWS_IN_A_CHUNK)))
 
 
 def with_team_names(track: Track, pool: pl.DataFrame) -> pl.DataFrame:
+    """As `with_teams`, with their names in one text."""
     names = dict(track.campaign.teams.values_list("pk", "name"))
-    return pool.with_columns(pl.col("teams").list.eval(pl.element().replace_strict(names, return_dtype=pl.String)))
+    named = pl.col("teams").list.eval(pl.element().replace_strict(names, return_dtype=pl.String))
+    return with_teams(track, pool).with_columns(named.list.join(", "))
 
 
 def runs_left_out(track: Track) -> QuerySet[Run]:

@@ -5,7 +5,11 @@ from dataclasses import dataclass
 import polars as pl
 
 from evaluation.measures import parse_measure
-from evaluation.qrels_changes import QrelsChanges, compare_qrels
+from evaluation.qrels_changes import Differences, differences, set_side_by_side
+from evaluation.qrels import Qrels
+from functools import lru_cache
+from tracks import files
+from tracks.queries.stored_rows import StoredRows
 from evaluation.score_matrix import ScoreMatrix
 from evaluation.trust import RankingChange, ranking_change
 from tracks.models import QrelsVersion, Run, Track
@@ -15,7 +19,7 @@ from tracks.queries.scores import ScoreSettings, scores_under, unscored_runs
 
 @dataclass(frozen=True)
 class Comparison:
-    changes: QrelsChanges
+    changes: Differences
     same_scale: bool
     measure: str
     ranking: RankingChange | None
@@ -26,30 +30,48 @@ def count_unscored(track: Track, version: QrelsVersion) -> int:
     return unscored_runs(track, version, ScoreSettings.of(track, version)).count()
 
 
+def count_grades(qrels: Qrels) -> pl.DataFrame:
+    """How many `documents` of each `topic` have each `grade`."""
+    return qrels.frame.group_by(pl.col("topic").cast(pl.String), "grade", maintain_order=True).len("documents")
+
+
+def grade_counts(version: QrelsVersion) -> pl.DataFrame:
+    return files.read_frame(version.counts) if version.counts else count_grades(load_qrels(version.file))
+
+
 def counts_by_topic(track: Track, version: QrelsVersion) -> pl.DataFrame:
     """`topic`, `judged`, `relevant`, `unjudged`, and a column for each grade, named by its value."""
     settings, grade = ScoreSettings.of(track, version), pl.col("grade")
     judged = (grade >= 0) | grade.is_in(list(settings.judged_grades))
-    return (
-        load_qrels(version.file)
-        .frame.group_by(pl.col("topic").cast(pl.String), maintain_order=True)
-        .agg(
-            *((grade == each["value"]).sum().alias(str(each["value"])) for each in version.grades),
-            judged=judged.sum(),
-            relevant=(judged & (grade >= settings.relevant_from)).sum(),
-            unjudged=(~judged).sum(),
-        )
-    )
+    which = {str(each["value"]): grade == each["value"] for each in version.grades}
+    which |= {"judged": judged, "relevant": judged & (grade >= settings.relevant_from), "unjudged": ~judged}
+    counts = grade_counts(version).select("topic", **{name: pl.col("documents") * of for name, of in which.items()})
+    return counts.group_by("topic", maintain_order=True).sum()
+
+
+def judged_grades(*versions: QrelsVersion) -> frozenset[int]:
+    return frozenset(grade["value"] for version in versions for grade in version.grades)
+
+
+def changed_grades(before: QrelsVersion, after: QrelsVersion) -> pl.DataFrame | StoredRows:
+    """Slices of it are frames of `QrelsChanges.changes`."""
+    return StoredRows(after.changes) if after.replaced_id == before.pk else _worked_out(before, after)[1]
+
+
+def _worked_out(before: QrelsVersion, after: QrelsVersion) -> tuple[pl.DataFrame, pl.DataFrame]:
+    return _side_by_side(before.file, after.file, judged_grades(before, after))
+
+
+@lru_cache(maxsize=2)
+def _side_by_side(before: str, after: str, judged: frozenset[int]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Kept for the next page. A stored file never changes, so the cache cannot go stale."""
+    return set_side_by_side(load_qrels(before), load_qrels(after), judged)
 
 
 def compare_versions(track: Track, before: QrelsVersion, after: QrelsVersion) -> Comparison:
     first, second = (ScoreSettings.of(track, version) for version in (before, after))
-    changes = compare_qrels(
-        load_qrels(before.file),
-        load_qrels(after.file),
-        (first.relevant_from, second.relevant_from),
-        judged_grades={*first.judged_grades, *second.judged_grades},
-    )
+    moves = files.read_frame(after.moves) if after.replaced_id == before.pk else _worked_out(before, after)[0]
+    changes = differences(moves, (first.relevant_from, second.relevant_from))
     measure = track.measures[0]
     old, new = _means(before, first, measure), _means(after, second, measure)
     ranking = ranking_change(ranked_means(old, measure), ranked_means(new, measure)) if old.keys() & new else None
@@ -66,13 +88,19 @@ def ranked_means(means: dict[int, float], measure: str) -> ScoreMatrix:
     )
 
 
+def best_first(by_run: list[dict]) -> list[dict]:
+    """The rows of a `RankingChange` between runs' ids."""
+    return sorted(by_run, key=lambda row: (row["rank"], int(row["run"])))
+
+
 def ranking_rows(track: Track, by_run: list[dict]) -> list[dict]:
-    """The rows of a `RankingChange` between runs' ids, best first, with each run's name and team."""
-    runs = {str(pk): names for pk, *names in track.runs.values_list("pk", "name", "team__name")}
+    """Those rows, best first, with each run's name and team."""
+    named = track.runs.filter(pk__in=[int(row["run"]) for row in by_run])
+    runs = {str(pk): names for pk, *names in named.values_list("pk", "name", "team__name")}
     return [
         {**row, "id": int(row["run"]), "run": runs[row["run"]][0], "team": runs[row["run"]][1]}
         | {"move": row["rank"] - row["other_rank"]}
-        for row in sorted(by_run, key=lambda row: (row["rank"], int(row["run"])))
+        for row in best_first(by_run)
     ]
 
 

@@ -31,8 +31,8 @@ def picked_threshold(track: Track, threshold: int | None) -> int:
 def judgments_by(track: Track, assessors: Collection[Assessor]) -> pl.DataFrame:
     """Their current judgments of the topics that are not dropped."""
     dropped = list(track.topics.filter(dropped=True).values_list("name", flat=True))
-    theirs = pl.col("assessor").is_in([assessor.pk for assessor in assessors])
-    return current_judgments(track).filter(theirs, ~pl.col("topic").is_in(dropped))
+    judgments = current_judgments(track, [assessor.pk for assessor in assessors])
+    return judgments.filter(~pl.col("topic").is_in(dropped)) if dropped else judgments
 
 
 def adjudications(track: Track) -> pl.DataFrame:
@@ -49,5 +49,6 @@ def votes_of(track: Track, assessors: Collection[Assessor], *, adjudicated: bool
     """
     judgments = judgments_by(track, assessors)
     people = [each.pk for each in assessors if each.kind != Assessor.Kind.MODEL and adjudicated]
-    settled = adjudications(track).join(judgments.filter(pl.col("assessor").is_in(people)), on=PAIR, how="semi")
+    if len(settled := adjudications(track)):
+        settled = settled.join(judgments.filter(pl.col("assessor").is_in(people)), on=PAIR, how="semi").sort("id")
     return pl.concat([judgments, settled], how="diagonal").with_columns(adjudicated=pl.col("assessor").is_null())

@@ -59,14 +59,11 @@ def list_served(assignment: Assignment, document: str, revision: int) -> Assignm
     return Assignment.objects.get(pk=found[0][0]) if found else None
 
 
-def waiting_pairs(assessors: Collection[int]) -> pl.DataFrame:
-    """`topic` and `document` of all that waits for any of them."""
-    places = ", ".join(["%s"] * len(assessors)) or "NULL"
+def waiting_pairs(assignments: QuerySet[Assignment]) -> pl.DataFrame:
+    """`topic` and `document` of all that waits on these lists."""
+    ids, arguments = assignments.values("pk").query.sql_with_params()
     with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT topic.name, item.document {_WAITING} AND mine.waiting > 0 AND mine.assessor_id IN ({places})",
-            list(assessors),
-        )
+        cursor.execute(f"SELECT topic.name, item.document {_WAITING} AND mine.id IN ({ids})", arguments)
         return pl.DataFrame(cursor.fetchall(), {"topic": pl.String, "document": pl.String}, orient="row")
 
 

@@ -3,6 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.utils.translation import gettext as _
 
+from campaign.web.organiser.qrels import ranking_page
 from campaign.web.pages import follow, organiser_page, refusals_on, show
 from tracks.access.quality import visible_model
 from tracks.access.standing import Standing
@@ -30,7 +31,7 @@ def model_page(request: HttpRequest, who: Standing, assessor_id: int) -> HttpRes
     if form.is_valid():
         with refusals_on(form):
             return follow(report_on_model(who, model, **form.cleaned_data), request.path)
-    report = latest_report(model)
+    report, last = latest_report(model), model.judgments.order_by("pk").last()
     rankings = report.findings["rankings"] if report else []
     shown = next((each for each in rankings if each["measure"] == request.GET.get("measure")), None)
     shown = shown or next(iter(rankings), None)
@@ -41,9 +42,9 @@ def model_page(request: HttpRequest, who: Standing, assessor_id: int) -> HttpRes
         model=model,
         form=form,
         report=report,
-        outdated=report and model.judgments.filter(created_at__gt=report.created_at).exists(),
+        outdated=report and last and last.created_at > report.created_at,
         shown=shown,
-        runs=ranking_rows(who.track, shown["runs"]) if shown else [],
+        **ranking_page(request, who.track, shown["runs"] if shown else []),
     )
 
 

@@ -17,7 +17,7 @@ from tracks.actions.adaptive import stop_adaptive_judging
 from tracks.actions.pools import add_documents, build_pool
 from tracks.models import Job, PoolExtension
 from tracks.queries.documents import pooled_without_text
-from tracks.queries.pools import pool_frame, runs_left_out, with_team_names
+from tracks.queries.pools import pool_strata, runs_left_out, with_team_names
 from tracks.queries.progress import pool_progress, progress_of_pool
 from tracks.refusals import Hidden
 
@@ -103,8 +103,10 @@ def step(request: HttpRequest, who: Standing, extension_id: int) -> HttpResponse
 @organiser_page
 def topic_pool(request: HttpRequest, who: Standing) -> HttpResponse:
     topic = get_object_or_404(who.track.topics, name=request.GET.get("topic", "").replace("\0", " "))
-    pairs = with_team_names(who.track, pool_frame(who.track, topic.name).filter("sampled"))
-    return show(request, who, "organiser/pool_topic.html", topic=topic, page=paged(request, pairs.to_dicts()))
+    pairs = pool_strata(who.track, [topic.name]).filter("sampled")
+    page = paged(request, range(len(pairs)))
+    rows = with_team_names(who.track, pairs[list(page)]).to_dicts() if page else []
+    return show(request, who, "organiser/pool_topic.html", topic=topic, page=page, rows=rows)
 
 
 @require_POST

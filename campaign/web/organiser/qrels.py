@@ -1,6 +1,9 @@
 """The track's qrels: their versions, what each holds, and how two differ."""
 
+from typing import Any
+
 from django import forms
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import path, reverse
@@ -9,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from campaign.frame_rows import FrameRows
 from campaign.qrels_files import qrels_download
-from campaign.web.pages import follow, organiser_page, paged, refusals_as_messages, show
+from campaign.web.pages import ROWS_ON_A_PAGE, follow, organiser_page, paged, refusals_as_messages, show
 from tracks.access.quality import visible_version
 from tracks.access.standing import Standing
 from tracks.actions.qrels import make_primary, retire_qrels, use_version
@@ -17,9 +20,9 @@ from tracks.actions.scores import rescore
 from tracks.models import Run, Track
 from tracks.models.jobs import OPEN_STATES
 from tracks.queries.qrels import all_versions, current_versions
-from tracks.queries.qrels_versions import compare_versions, count_unscored, counts_by_topic, ranking_rows
+from tracks.queries.qrels_versions import best_first, changed_grades, compare_versions, count_unscored, counts_by_topic, ranking_rows
 
-TOPICS_COMPARED = 100
+TOPICS_COMPARED = 30
 
 
 class CompareForm(forms.Form):
@@ -93,6 +96,12 @@ def version_download(request: HttpRequest, who: Standing, name: str, number: int
     return qrels_download(who.track, visible_version(who, name, number))
 
 
+def ranking_page(request: HttpRequest, track: Track, by_run: list[dict]) -> dict[str, Any]:
+    """The context of quality/ranking.html. It has a page number of its own, beside any other table's."""
+    page = Paginator(best_first(by_run), ROWS_ON_A_PAGE).get_page(request.GET.get("runs"))
+    return {"runs": ranking_rows(track, list(page)), "runs_page": page}
+
+
 @organiser_page
 def compare_page(request: HttpRequest, who: Standing) -> HttpResponse:
     form = CompareForm(who.track, request.GET or None)
@@ -111,8 +120,8 @@ def compare_page(request: HttpRequest, who: Standing) -> HttpResponse:
         compare=form,
         found=found,
         topics=changed.head(TOPICS_COMPARED).to_dicts(),
-        runs=ranking_rows(who.track, found.ranking.by_run.to_dicts()) if found.ranking else [],
-        page=paged(request, FrameRows(found.changes.changes), 50),
+        **ranking_page(request, who.track, found.ranking.by_run.to_dicts() if found.ranking else []),
+        page=paged(request, FrameRows(changed_grades(**form.cleaned_data)), 50),
         **form.cleaned_data,
     )
 
