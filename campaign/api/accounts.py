@@ -63,7 +63,7 @@ class OwnAccount(APIView):
     @extend_schema(operation_id="update_own_account", request=ProfileSerializer, responses=AccountSerializer)
     def patch(self, request: Request) -> Response:
         """Change your name, or the language of your pages and mail."""
-        accounts.update_account(caller(request), **received(request, ProfileSerializer))
+        accounts.update_account(caller(request), **received(request, ProfileSerializer, shown=[AccountSerializer]))
         return self.get(request)
 
 

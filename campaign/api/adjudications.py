@@ -88,7 +88,9 @@ class Adjudications(APIView):
         """Give a disputed document the grade that stands."""
         who = in_track(request.user, track)
         require_adjudicator(who)
-        made = adjudicate(who, **received(request, AdjudicationSerializer))
+        made = adjudicate(
+            who, **received(request, AdjudicationSerializer, shown=[DisagreementSerializer, NextItemSerializer])
+        )
         return Response(AdjudicationSerializer(made).data, status.HTTP_201_CREATED)
 
 

@@ -1,9 +1,10 @@
 """The shapes that many routes answer in: a refusal, a problem, a job, a page of rows."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.http import Http404
+from django.http import Http404, QueryDict
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import inline_serializer
 from rest_framework import exceptions, serializers, status
@@ -17,6 +18,8 @@ from evaluation.problems import InputError, Problem
 from tracks.models import Job
 from tracks.problems import translated
 from tracks.refusals import Refused
+
+Shape = type[serializers.Serializer]
 
 
 class ProblemSerializer(serializers.Serializer):
@@ -44,23 +47,43 @@ class Pages(PageNumberPagination):
     max_page_size = 1000
 
 
-def received(request: Request, shape: type[serializers.Serializer], *, partial: bool = False) -> dict[str, Any]:
+def received(request: Request, shape: Shape, *, partial: bool = False, shown: Sequence[Shape] = ()) -> dict[str, Any]:
     """The request's body, checked for shape. Whether it makes sense is for the action to say."""
     serializer = shape(data=request.data, partial=partial)
     serializer.is_valid(raise_exception=True)
+    refuse_unknown_fields(request, serializer, shown)
     return dict(serializer.validated_data)
 
 
-def received_exactly(request: Request, shape: type[serializers.Serializer], *, partial: bool = False) -> dict[str, Any]:
-    """For a step that cannot be undone, where a mistyped field would silently give way to its default."""
-    body, known = received(request, shape, partial=partial), shape().fields
-    if unknown := set(request.data) - set(known):
-        message = _("This request has no field “%(name)s”. Its fields are: %(fields)s.")
-        raise Refused(message % {"name": ascii(min(unknown)[:60])[1:-1], "fields": ", ".join(known)})
-    return body
+def refuse_unknown_fields(request: Request, serializer: serializers.Serializer, shown: Sequence[Shape] = ()) -> None:
+    """A mistyped field must not give way to its default. Call it once the body is valid.
+
+    `shown` are the shapes in which the caller got the thing that they send back. Its other fields are passed over,
+    unless they are all that a change consists of.
+    """
+    body, fields = request.data, serializer.fields
+    if isinstance(body, QueryDict):
+        # A form spells what is nested as `answers.KEY` or `tasks[0]slug`.
+        body = {re.split(r"[.\[]", name)[0]: None for name in body if name != "csrfmiddlewaretoken"}
+    _refuse_unknown(body, serializer, shown)
+    if request.method == "PATCH" and body and all(name not in fields or fields[name].read_only for name in body):
+        raise Refused(_("The field “%(name)s” cannot be changed.") % {"name": min(body)}, min(body))
 
 
-def asked(request: Request, shape: type[serializers.Serializer]) -> dict[str, Any]:
+def _refuse_unknown(body: Mapping[str, Any], serializer: serializers.Serializer, shown: Sequence[Shape] = ()) -> None:
+    fields = serializer.fields
+    for name, value in body.items():
+        if name not in fields:
+            if not any(name in shape._declared_fields for shape in shown):
+                known = ", ".join(name for name, field in fields.items() if not field.read_only)
+                message = _("This request has no field “%(name)s”. Its fields are: %(fields)s.")
+                raise Refused(message % {"name": ascii(name[:60])[1:-1], "fields": known})
+        elif value and isinstance(each := getattr(fields[name], "child", None), serializers.Serializer):
+            for row in value:
+                _refuse_unknown(row, each)
+
+
+def asked(request: Request, shape: Shape) -> dict[str, Any]:
     """The query string, checked for shape."""
     serializer = shape(data=request.query_params)
     serializer.is_valid(raise_exception=True)

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from campaign.api.answers import page_of, page_schema, received, received_exactly
+from campaign.api.answers import page_of, page_schema, received
 from campaign.links import link_address
 from tracks.access.judging import visible_assessor, visible_assignment, visible_assignments
 from tracks.access.standing import Standing, as_organiser, in_track
@@ -146,7 +146,9 @@ class OneAssessor(APIView):
         """Rename an assessor, or take them off duty or back. Their judgments stay."""
         who = as_organiser(request.user, track)
         assessor = visible_assessor(who, assessor_id)
-        change_assessor(who, assessor, **received(request, AssessorChangeSerializer, partial=True))
+        change_assessor(
+            who, assessor, **received(request, AssessorChangeSerializer, partial=True, shown=[AssessorSerializer])
+        )
         return Response(AssessorSerializer(assessor, context=_context(who.track)).data)
 
 
@@ -170,7 +172,7 @@ class Assignments(APIView):
     def post(self, request: Request, track: str) -> Response:
         """Give topics to one `assessor`, or spread them by load until each has `per_pair` people."""
         who = as_organiser(request.user, track)
-        body = received_exactly(request, AssigningSerializer)
+        body = received(request, AssigningSerializer)
         if "assessor" in body:
             (assessor,) = _named(who, [body["assessor"]], "assessor")
             return _assigned(who, assignments.assign_topics(who, assessor, body["topics"], order=body["order"]))
@@ -191,7 +193,7 @@ class Moves(APIView):
     def post(self, request: Request, track: str) -> Response:
         """Move one assessor's topics to others."""
         who = as_organiser(request.user, track)
-        body = received_exactly(request, MovingSerializer)
+        body = received(request, MovingSerializer)
         (leaver,) = _named(who, [body.pop("assessor")], "assessor")
         return _assigned(who, assignments.reassign_topics(who, leaver, _named(who, body.pop("assessors")), **body))
 
@@ -201,7 +203,7 @@ class SharedSample(APIView):
     def post(self, request: Request, track: str) -> Response:
         """Have several people judge the same sample, to measure their agreement."""
         who = as_organiser(request.user, track)
-        body = received_exactly(request, SharedSampleSerializer)
+        body = received(request, SharedSampleSerializer)
         return _assigned(who, assignments.share_sample(who, assessors=_named(who, body.pop("assessors")), **body))
 
 

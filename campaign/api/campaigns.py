@@ -68,7 +68,11 @@ class OneCampaign(APIView):
     def patch(self, request: Request, campaign: str) -> Response:
         """Change a campaign that you organise. Signatures stand unless you send `sign_again`."""
         who = in_campaign(request.user, campaign)
-        return Response(CampaignSerializer(update_campaign(who, **received(request, CampaignChangeSerializer))).data)
+        return Response(
+            CampaignSerializer(
+                update_campaign(who, **received(request, CampaignChangeSerializer, shown=[CampaignSerializer]))
+            ).data
+        )
 
 
 class Organisers(APIView):

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import remove_query_param, replace_query_param
 from rest_framework.views import APIView
 
-from campaign.api.answers import asked, page_of, page_schema, received
+from campaign.api.answers import asked, page_of, page_schema, received, refuse_unknown_fields
 from campaign.reading import for_reading
 from tracks.access.judging import judging_as, readable_assessors, topic_to_judge, visible_items
 from tracks.access.standing import Standing, in_track
@@ -212,6 +212,7 @@ class Judgments(APIView):
     def post(self, request: Request, track: str) -> Response:
         """Grade a pair, or change your grade. Nothing is overwritten: the new judgment supersedes the old."""
         body = _VERDICT.run_validation(request.data)
+        refuse_unknown_fields(request, _VERDICT, [NextItemSerializer, JudgmentSerializer])
         # A browser may hold one person's judgments while another signs in.
         if body.pop("user", request.user.pk) != request.user.pk:
             raise exceptions.NotAuthenticated
@@ -226,7 +227,7 @@ class Later(APIView):
     @extend_schema(operation_id="postpone_item", request=PairSerializer, responses={204: None})
     def post(self, request: Request, track: str) -> Response:
         """Leave a document until the end of its topic."""
-        postpone(in_track(request.user, track), **received(request, PairSerializer))
+        postpone(in_track(request.user, track), **received(request, PairSerializer, shown=[NextItemSerializer]))
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 

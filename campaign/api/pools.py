@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from campaign.api.answers import StartedSerializer, page_of, page_schema, received, received_exactly, started
+from campaign.api.answers import StartedSerializer, page_of, page_schema, received, started
 from campaign.downloads import download
 from tracks.access.standing import as_organiser
 from tracks.actions.adaptive import stop_adaptive_judging
@@ -86,7 +86,7 @@ class Pools(APIView):
     def post(self, request: Request, track: str) -> Response:
         """Build the pool, or add to it. A pair that it already holds is not asked for again."""
         who = as_organiser(request.user, track)
-        body = received_exactly(request, PoolPlanSerializer)
+        body = received(request, PoolPlanSerializer)
         return started((preview_pool if body.pop("preview") else build_pool)(who, **body))
 
 

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from campaign.api.answers import StartedSerializer, page_of, page_schema, received, received_exactly, started
+from campaign.api.answers import StartedSerializer, page_of, page_schema, received, started
 from campaign.results import citing
 from campaign.results.links import SiteLinks
 from tracks.access.results import Reading, own_team, readable_publications, reading
@@ -107,7 +107,7 @@ class Publications(APIView):
         """Take a snapshot of the results. With no audience it is a draft, which the next snapshot replaces."""
         who = as_organiser(request.user, track)
         # Partial, or a form that leaves out `anonymous` would be read as switching it off.
-        return started(publish(who, **received_exactly(request, NewPublicationSerializer, partial=True)))
+        return started(publish(who, **received(request, NewPublicationSerializer, partial=True)))
 
 
 class OnePublication(APIView):
@@ -125,7 +125,7 @@ class OnePublication(APIView):
     def patch(self, request: Request, track: str, number: int) -> Response:
         """Change who sees it and what is released with it, or take it down."""
         who = as_organiser(request.user, track)
-        switches = received_exactly(request, PublicationSwitchesSerializer, partial=True)
+        switches = received(request, PublicationSwitchesSerializer, partial=True, shown=[WholePublicationSerializer])
         return _whole(who, Reading(change_publication(who, number, **switches)))
 
 

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from campaign.api.answers import StartedSerializer, asked, page_of, page_schema, received, received_exactly, started
+from campaign.api.answers import StartedSerializer, asked, page_of, page_schema, received, started
 from campaign.api.imports import NewImportSerializer
 from campaign.qrels_files import EXTENSIONS, qrels_download
 from evaluation.merging import RULES
@@ -118,7 +118,7 @@ class TrackQrels(APIView):
         if request.FILES or (isinstance(request.data, dict) and "file" in request.data):
             return started(import_qrels(who, **received(request, NewImportSerializer)))
         try:
-            return started(freeze(who, **received_exactly(request, FreezeSerializer)))
+            return started(freeze(who, **received(request, FreezeSerializer)))
         except FreezeStopped as stop:
             return Response({"detail": str(stop), "topics": stop.topics, "disagreements": stop.disputed}, stop.status)
 
@@ -136,7 +136,7 @@ class NamedQrels(APIView):
         """Put another `version` in force, or make these qrels `primary`."""
         who = in_track(request.user, track)
         named = visible_qrels(who, name)
-        body = received(request, QrelsChangeSerializer)
+        body = received(request, QrelsChangeSerializer, shown=[QrelsVersionSerializer])
         if "version" in body:
             use_version(who, visible_version(who, name, body["version"]))
         if body["primary"]:

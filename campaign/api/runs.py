@@ -103,7 +103,8 @@ def described(who: Standing, run: Run, code: int = status.HTTP_200_OK) -> Respon
 
 
 def sent_details(request: Request, shape: type[serializers.Serializer]) -> dict[str, Any]:
-    return {name: value for name, value in received(request, shape).items() if value is not None}
+    body = received(request, shape, shown=[RunSerializer])
+    return {name: value for name, value in body.items() if value is not None}
 
 
 class Runs(APIView):

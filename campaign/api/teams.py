@@ -77,7 +77,10 @@ class OneTeam(APIView):
     @extend_schema(operation_id="update_team", request=TeamSerializer, responses=TeamDetailSerializer)
     def patch(self, request: Request, team_id: int) -> Response:
         """Change a team's name or affiliation."""
-        teams.update_team(*visible_team(request.user, team_id), **received(request, TeamSerializer, partial=True))
+        teams.update_team(
+            *visible_team(request.user, team_id),
+            **received(request, TeamSerializer, partial=True, shown=[TeamDetailSerializer]),
+        )
         return self.get(request, team_id)
 
 
@@ -130,7 +133,7 @@ class OneEntry(APIView):
     def patch(self, request: Request, track: str, team_id: int) -> Response:
         """For an organiser: approve or decline a team, or extend its deadline."""
         who = in_track(request.user, track)
-        entry, body = visible_entry(who, team_id), received(request, EntryChangeSerializer)
+        entry, body = visible_entry(who, team_id), received(request, EntryChangeSerializer, shown=[EntrySerializer])
         with transaction.atomic():
             if "state" in body:
                 entry = entries.decide_entry(who, entry, body["state"])

@@ -77,7 +77,7 @@ class Topics(APIView):
     def patch(self, request: Request, track: str) -> Response:
         """Reword the topic that `id` names, drop it or take it back."""
         who = as_organiser(request.user, track)
-        body = received(request, TopicChangeSerializer)
+        body = received(request, TopicChangeSerializer, shown=[TopicSerializer])
         return Response(TopicSerializer(change_topic(who, body.pop("id"), **body), context={"fields": None}).data)
 
     @extend_schema(operation_id="remove_topic", parameters=[TopicNameSerializer], responses={204: None})

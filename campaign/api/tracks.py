@@ -121,7 +121,8 @@ def described(who: Standing, code: int = status.HTTP_200_OK) -> Response:
 
 def sent_settings(request: Request, shape: type[serializers.Serializer]) -> dict[str, Any]:
     """In a form's encoding, a switch that is left out would be read as turned off."""
-    return {name: value for name, value in received(request, shape).items() if name in request.data or value}
+    body = received(request, shape, shown=[TrackSerializer])
+    return {name: value for name, value in body.items() if name in request.data or value}
 
 
 class Tracks(APIView):
