@@ -91,7 +91,9 @@ def votes(judgments: pl.DataFrame) -> pl.DataFrame:
 
 def _last_words(judgments: pl.DataFrame) -> pl.DataFrame:
     """Ids are compared only here: grouping by a number is several times as fast."""
-    rows = judgments.select(pl.col(PAIR).cast(pl.String), "assessor", pl.col("grade").cast(pl.Int64), pl.col("^adjudicated$"))
+    rows = judgments.select(
+        pl.col(PAIR).cast(pl.String), "assessor", pl.col("grade").cast(pl.Int64), pl.col("^adjudicated$")
+    )
     new = pl.any_horizontal(pl.col(PAIR) != pl.col(PAIR).shift()).fill_null(False)
     rows = rows.sort(PAIR, maintain_order=True).with_columns(pair=new.cast(pl.Int64).cum_sum())
     assessor = pl.col("assessor").rank("dense").fill_null(0).cast(pl.Int64)

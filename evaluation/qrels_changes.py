@@ -9,7 +9,6 @@ from evaluation.agreement import Confusion
 from evaluation.merging import PAIR
 from evaluation.qrels import Qrels
 
-
 _BEFORE, _AFTER, _DOCUMENTS = pl.col("before"), pl.col("after"), pl.col("documents")
 
 

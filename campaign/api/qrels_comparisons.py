@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.urls import path
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
@@ -11,9 +13,8 @@ from campaign.api.qrels import VersionNumberSerializer
 from campaign.frame_rows import FrameRows
 from tracks.access.quality import visible_version
 from tracks.access.standing import Standing, in_track
-from tracks.queries.qrels_versions import changed_grades, compare_versions, ranking_rows
 from tracks.models import QrelsVersion
-from typing import Any
+from tracks.queries.qrels_versions import changed_grades, compare_versions, ranking_rows
 from tracks.refusals import Refused
 
 

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from evaluation.measures import parse_measure
 from evaluation.problems import Problem
 from evaluation.qrels import Qrels
+from evaluation.qrels_changes import set_side_by_side
 from tracks import files, jobs
 from tracks.access.standing import Standing
 from tracks.actions import audit
@@ -18,7 +19,6 @@ from tracks.actions.scores import score_missing
 from tracks.models import QrelsSet, QrelsVersion, Track
 from tracks.queries.qrels import all_versions, current_versions, load_qrels
 from tracks.queries.qrels_versions import count_grades, judged_grades
-from evaluation.qrels_changes import set_side_by_side
 from tracks.queries.scores import ScoreSettings, prepared_scorer
 from tracks.refusals import Conflict, Refused, validate
 

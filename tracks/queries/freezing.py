@@ -8,7 +8,6 @@ import polars as pl
 from django.utils.translation import gettext as _
 
 from evaluation.merging import BINARY_RULES, PAIR, merged_pairs
-from evaluation.pooling import sampled_qrels
 from evaluation.qrels import UNJUDGED
 from tracks.bulk import listed
 from tracks.models import Assessor, Assignment, Track

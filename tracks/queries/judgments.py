@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
-from django.db.models import F, Func, Min, OuterRef, QuerySet, Subquery, TextField
+from django.db.models import F, Func, OuterRef, QuerySet, Subquery, TextField
 
 from tracks.models import Assessor, AssessorTally, Judgment, PoolItem, Topic, Track
 from tracks.queries.progress import count_judgments, tallied_topics

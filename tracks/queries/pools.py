@@ -96,7 +96,9 @@ def unsampled_strata(track: Track, pairs: pl.DataFrame, asked: pl.DataFrame) -> 
     if "stratum" not in pairs and not track.pool_extensions.filter(method=Method.STRATIFIED).exists():
         return _SCHEMA.to_frame().select(*PAIR, "best_rank", "stratum")
     topics, step = pairs["topic"].unique().to_list(), pl.lit(_NEXT_STEP, pl.Int64)
-    every = pl.concat([_steps(track, topics, "best_rank"), pairs.drop("sources").with_columns(step=step)], how="diagonal")
+    every = pl.concat(
+        [_steps(track, topics, "best_rank"), pairs.drop("sources").with_columns(step=step)], how="diagonal"
+    )
     pool = _in_strata(every, pl.concat([pooled_pairs(track, topics), asked.select(PAIR)]))
     return pool.filter(~pl.col("sampled").any().over("topic", "stratum")).drop("sampled", "asked")
 

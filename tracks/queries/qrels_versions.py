@@ -1,20 +1,20 @@
 """What a version of the qrels holds, and how it differs from another."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import polars as pl
 
 from evaluation.measures import parse_measure
-from evaluation.qrels_changes import Differences, differences, set_side_by_side
 from evaluation.qrels import Qrels
-from functools import lru_cache
-from tracks import files
-from tracks.queries.stored_rows import StoredRows
+from evaluation.qrels_changes import Differences, differences, set_side_by_side
 from evaluation.score_matrix import ScoreMatrix
 from evaluation.trust import RankingChange, ranking_change
+from tracks import files
 from tracks.models import QrelsVersion, Run, Track
 from tracks.queries.qrels import load_qrels
 from tracks.queries.scores import ScoreSettings, scores_under, unscored_runs
+from tracks.queries.stored_rows import StoredRows
 
 
 @dataclass(frozen=True)

@@ -18,5 +18,3 @@ class StoredRows:
     def __getitem__(self, rows: slice) -> pl.DataFrame:
         with files.kept_path(self.file) as path:
             return pl.scan_parquet(path, glob=False).slice(rows.start, rows.stop - rows.start).collect()
-
-

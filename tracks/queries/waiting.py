@@ -1,7 +1,5 @@
 """What waits for an assessor: the pooled documents of their topics that nobody has judged from their seat."""
 
-from collections.abc import Collection
-
 import polars as pl
 from django.db import connection
 from django.db.models import BooleanField, Exists, OuterRef, Q, QuerySet

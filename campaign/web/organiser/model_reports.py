@@ -10,7 +10,6 @@ from tracks.access.standing import Standing
 from tracks.actions.model_reports import report_on_model
 from tracks.queries.model_reports import latest_report, models_with_reports
 from tracks.queries.qrels import current_versions
-from tracks.queries.qrels_versions import ranking_rows
 
 
 @organiser_page

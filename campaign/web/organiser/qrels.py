@@ -20,7 +20,14 @@ from tracks.actions.scores import rescore
 from tracks.models import Run, Track
 from tracks.models.jobs import OPEN_STATES
 from tracks.queries.qrels import all_versions, current_versions
-from tracks.queries.qrels_versions import best_first, changed_grades, compare_versions, count_unscored, counts_by_topic, ranking_rows
+from tracks.queries.qrels_versions import (
+    best_first,
+    changed_grades,
+    compare_versions,
+    count_unscored,
+    counts_by_topic,
+    ranking_rows,
+)
 
 TOPICS_COMPARED = 30
 
