@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, Self
 
+import numpy as np
 import polars as pl
 
 from evaluation.grouped import Grouped
@@ -51,7 +52,10 @@ class Qrels:
         if has_errors(problems) and not (skip_bad and grouped.topics):
             raise InputError(merged(problems))
         warnings = tuple(replace(problem, severity="warning") for problem in merged(problems))
-        return cls(grouped.with_rows(grouped.rows.drop("line", "file")), warnings)
+        return cls(
+            grouped.with_rows(grouped.rows[[name for name in grouped.rows.columns if name not in ("line", "file")]]),
+            warnings,
+        )
 
     @classmethod
     def from_frame(
@@ -88,14 +92,17 @@ def _with_sound_grades(
     scale: Collection[int] | None, problems: list[Problem], batch: Batch, frame: pl.DataFrame
 ) -> pl.DataFrame:
     require(batch, "grade")
-    if frame["grade"].dtype != pl.Int32 or frame["grade"].has_nulls():
-        grades = numbers(batch, frame["grade"])
-        whole = (grades % 1 == 0).fill_null(False)
-        huge = whole & (grades.abs() > LARGEST_GRADE)
+    given = frame["grade"]
+    # Each step of polars has a fixed cost, which would be most of the time for a small dict. A null becomes NaN here.
+    grades = (given if given.dtype in (pl.Int32, pl.Int64, pl.Float64) else numbers(batch, given)).to_numpy()
+    whole = np.isfinite(grades) & (np.trunc(grades) == grades)
+    if not (sound := whole & (grades >= -LARGEST_GRADE) & (grades <= LARGEST_GRADE)).all():
         problems += fault(frame.filter(~whole), batch.file, "bad-grade", BAD_GRADE)
-        problems += fault(frame.filter(huge), batch.file, "huge-grade", HUGE_GRADE)
-        frame = frame.with_columns(grades).filter(whole & ~huge)
-    frame = frame.with_columns(frame["grade"].cast(pl.Int64))
+        problems += fault(frame.filter(whole & ~sound), batch.file, "huge-grade", HUGE_GRADE)
+        frame, grades = frame.filter(sound), grades[sound]
+    frame = pl.DataFrame(
+        [*(each for each in frame if each.name != "grade"), pl.Series("grade", grades.astype(np.int64))]
+    )
     if scale is not None:
         on_scale = frame["grade"].is_in([*scale, UNJUDGED])
         outside = frame.filter(~on_scale).with_columns(scale=pl.lit(shown(", ".join(map(str, sorted(scale))))))

@@ -1,5 +1,6 @@
 """The checks that every row of a run or of qrels goes through, whatever format it came in."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -12,6 +13,9 @@ from evaluation.id_rule import BAD_ID, ID_BYTES, INVISIBLE, LONG_ID, TOPIC_CHARA
 from evaluation.problems import LINES_SHOWN, InputError, Problem, gettext_noop, shown, shown_values
 
 ID_COLUMNS = ("topic", "document", "subtopic", "stratum")
+PLAIN_ID = re.compile(f"[!-~]{{1,{TOPIC_CHARACTERS}}}")
+FEW_IDS = 300
+"""Python looks at this many before polars has begun."""
 
 NO_COLUMN = gettext_noop("There is no %(column)s column. The columns are: %(columns)s.")
 ID_TYPE = gettext_noop("The %(column)s column holds %(type)s values. Ids must be text or whole numbers.")
@@ -108,6 +112,8 @@ def _plainly_sound(ids: pl.Series) -> bool:
     """Whether all are short and of visible ASCII, which is several times quicker to see than each fault."""
     if ids.is_empty() or ids.has_nulls():
         return ids.is_empty()
+    if len(ids) < FEW_IDS:
+        return all(map(PLAIN_ID.fullmatch, ids.to_list()))
     lengths = ids.str.len_bytes().to_numpy()
     if lengths.min() == 0 or lengths.max() > TOPIC_CHARACTERS:
         return False

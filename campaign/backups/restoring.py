@@ -6,6 +6,7 @@ import re
 import shutil
 import tempfile
 import zlib
+from datetime import datetime
 from typing import IO, Any, cast
 from zipfile import BadZipFile, ZipFile
 
@@ -27,6 +28,7 @@ from tracks.refusals import Refused
 from tracks.storage import site_storage
 
 STORED_NAME = re.compile(r"kept/[0-9a-f]{2}/[0-9a-f]{64}|uploads/[0-9a-f]{32}")
+ENCRYPTED, DEFLATE64 = 1, 9
 LARGEST_IN_MEMORY = 16 << 20
 DAMAGED = "This is not a whole Runpool backup, and nothing was restored"
 
@@ -40,7 +42,7 @@ def restore(backup: IO[bytes], bar: Progress) -> dict[str, Any]:
             site_storage().lay_out()
             _restore_files(archive, manifest["files"], bar)
             _restore_tables(archive, manifest, bar)
-    except (BadZipFile, EOFError, zlib.error, members.UnpackingError, json.JSONDecodeError) as error:
+    except (BadZipFile, EOFError, zlib.error, members.UnpackingError, json.JSONDecodeError, UnicodeError) as error:
         raise Refused(f"{DAMAGED}: {error}.") from error
     bar.start("Bringing the database up to date")
     migrate(always=True)
@@ -49,11 +51,19 @@ def restore(backup: IO[bytes], bar: Progress) -> dict[str, Any]:
 
 def _manifest(archive: ZipFile) -> dict[str, Any]:
     if MANIFEST not in archive.namelist():
-        raise Refused(f"{DAMAGED}: it has no {MANIFEST}.")
-    manifest: dict[str, Any] = json.loads(archive.read(MANIFEST))
-    if manifest.get("format") != FORMAT:
-        raise Refused("This backup was made by a later version of Runpool. Install that version, or a later one.")
-    manifest["migrations"] = [tuple(node) for node in manifest["migrations"]]
+        raise Refused(f"{DAMAGED}: it has no {MANIFEST} at its top. Use the zip file as it was made, not repacked.")
+    if any(entry.flag_bits & ENCRYPTED or entry.compress_type == DEFLATE64 for entry in archive.infolist()):
+        raise Refused(f"{DAMAGED}: it has been repacked with a password or with Deflate64. Use a plain zip file.")
+    try:
+        manifest: dict[str, Any] = json.loads(archive.read(MANIFEST))
+        if manifest["format"] > FORMAT:
+            raise Refused("This backup was made by a later version of Runpool. Install that version, or a later one.")
+        manifest["migrations"] = [(str(app), str(name)) for app, name in manifest["migrations"]]
+        manifest["rows"] = sum(about["rows"] for about in manifest["tables"].values())
+        manifest["files"], manifest["missing"] = int(manifest["files"]), list(manifest["missing"])
+        datetime.fromisoformat(manifest["taken_at"])
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
+        raise Refused(f"{DAMAGED}: its {MANIFEST} has been changed ({error}).") from error
     refuse_later_version(manifest["migrations"] - MigrationLoader(None).disk_migrations.keys())
     return manifest
 
@@ -95,13 +105,12 @@ def _restore_tables(archive: ZipFile, manifest: dict[str, Any], bar: Progress) -
     try:
         # Foreign keys are checked at the commit, so the tables may come in any order.
         with transaction.atomic(), connection.cursor() as cursor:
-            total = sum(about["rows"] for about in manifest["tables"].values())
             for model in models:
                 table = model._meta.db_table
                 with members.reading(archive, f"tables/{table}.jsonl") as member:
                     lines = io.BufferedReader(cast(io.RawIOBase, member), 1 << 20)  # zipfile finds each line in Python.
                     for count in tables.load(model, manifest["tables"][table]["columns"], lines):
-                        bar((done := done + count) / max(total, 1))
+                        bar((done := done + count) / max(manifest["rows"], 1))
                 if model._base_manager.count() != manifest["tables"][table]["rows"]:
                     raise Refused(f"{DAMAGED}: rows of {table} are missing.")
             for statement in connection.ops.sequence_reset_sql(no_style(), models):

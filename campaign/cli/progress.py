@@ -70,6 +70,9 @@ def _draw(state: Progress, over: threading.Event) -> None:
     started = time.monotonic()
     if over.wait(APPEARS_AFTER):
         return
+    # Importing gives up the interpreter at each file, and would wait 5 ms to get it back from a busy command.
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(usual / 100)
     from rich.console import Console
     from rich.live import Live
     from rich.progress_bar import ProgressBar
@@ -89,5 +92,6 @@ def _draw(state: Progress, over: threading.Event) -> None:
     console = Console(stderr=True, soft_wrap=True)
     with Live(line(), console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
         live.refresh()
+        sys.setswitchinterval(usual)
         while not over.wait(REDRAWN_EVERY):
             live.update(line(), refresh=True)

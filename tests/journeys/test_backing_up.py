@@ -58,6 +58,7 @@ def test_a_damaged_backup_restores_nothing_and_a_good_one_can_follow(source, tmp
     site, backup = Deployment(tmp_path), source / "backup.zip"
     for damaged, cause in [
         (backup.read_bytes()[:-500], "not a whole Runpool backup"),
+        (rewritten(backup, lambda name, data: data.replace(b'"taken_at"', b'"taken"')), "backup.json has been changed"),
         (rewritten(backup, lambda name, data: data + b"!" * name.startswith("kept/")), "has changed since"),
         (rewritten(backup, lambda name, data: b"" if "tracks_topic." in name else data), "tracks_topic"),
         (rewritten(backup, lambda name, data: data.replace(b"0001_initial", b"9999_future")), "a later version"),
