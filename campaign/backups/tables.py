@@ -41,7 +41,7 @@ def load(model: type[models.Model], names: Sequence[str], lines: Iterator[bytes]
 
     def batches() -> Iterator[list[list[Any]]]:
         while batch := list(islice(lines, ROWS_AT_ONCE)):
-            rows = json.loads(b"[%b]" % b",".join(batch))
+            rows = json.loads(b"[%b]" % b",".join(filter(bytes.strip, batch)))
             if any(type(row) is not list or len(row) != len(names) for row in rows):
                 raise DataError(f"A row of {model._meta.db_table} does not have {len(names)} values.")
             for at, read in readers:
@@ -71,13 +71,17 @@ def _as_text(value: Any) -> str:
 
 def _reader(field: models.Field) -> Callable[[Any], Any] | None:
     """None for a field whose values go in as JSON gives them."""
-    database = connections["default"]
+    database, is_sqlite = connections["default"], connection.vendor == "sqlite"
     if isinstance(field, AS_THEY_ARE):
         return None
-    if isinstance(field, models.DateTimeField):  # Times are dumped in UTC, and SQLite keeps them so, without the zone.
-        return (lambda value: value and value.removesuffix("+00:00")) if database.vendor == "sqlite" else None
     if isinstance(field, models.BinaryField):
         return lambda value: None if value is None else base64.b64decode(value)
     if isinstance(field, models.JSONField) and not field.null:
         return lambda value: field.get_db_prep_value(value, database)  # Here None is JSON's null, not SQL's.
-    return lambda value: field.get_db_prep_save(field.to_python(value), database)
+
+    def prepared(value: Any) -> Any:
+        return field.get_db_prep_save(field.to_python(value), database)
+
+    if isinstance(field, models.DateTimeField):  # PostgreSQL reads the text, and SQLite keeps it in UTC with no zone.
+        return (lambda at: at[:-6] if at and at.endswith("+00:00") else at and prepared(at)) if is_sqlite else None
+    return prepared
