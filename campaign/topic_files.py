@@ -10,7 +10,7 @@ from campaign.downloads import download
 from evaluation.formats.topics import write_topics
 from tracks.access.standing import Standing
 from tracks.access.topics import visible_topics
-from tracks.queries.topics import released_topics, topic_texts
+from tracks.queries.topics import FIRST_BATCH, released_topics, topic_texts
 
 EXTENSIONS = {"trec": "txt", "tsv": "tsv", "jsonl": "jsonl"}
 FIELDS = ("released", "titles", "all")
@@ -25,9 +25,9 @@ def topics_file(who: Standing, format: str, fields: str = "released") -> Streami
     if fields == "titles":
         topics = (replace(topic, description="", narrative="", extra={}) for topic in topics)
     name = f"{who.track.slug}-topics{'-all-fields' if fields == 'all' else ''}.{EXTENSIONS[format]}"
-    return download(_joined(write_topics(list(topics), format)), name)
+    return download(_joined(write_topics(topics, format)), name)
 
 
 def _joined(lines: Iterator[str]) -> Iterator[str]:
-    while piece := "".join(islice(lines, 1000)):
+    while piece := "".join(islice(lines, FIRST_BATCH)):
         yield piece

@@ -12,7 +12,8 @@ from tracks.access.documents import usable_collections
 from tracks.access.standing import as_organiser
 from tracks.actions.collections import change_collection, use_collection
 from tracks.actions.documents import import_documents
-from tracks.queries.documents import current_documents, documents_after, pooled_without_text
+from tracks.queries.documents import current_documents, documents_after
+from tracks.queries.missing_texts import pooled_without_text
 from tracks.refusals import Hidden
 
 DOCUMENTS_ON_A_PAGE = 100

@@ -11,12 +11,13 @@ from rest_framework.views import APIView
 
 from campaign.api.answers import StartedSerializer, asked, page_of, page_schema, received, started
 from campaign.api.imports import NewImportSerializer
+from campaign.counted import Counted
 from campaign.topic_files import EXTENSIONS, FIELDS, topics_file
 from tracks.access.standing import as_organiser, in_track
 from tracks.access.topics import readable_fields, visible_topics
 from tracks.actions.topics import change_topic, import_topics, release_fields, remove_topic
 from tracks.models import Topic
-from tracks.queries.topics import extra_fields, only_fields, released_fields
+from tracks.queries.topics import census, extra_fields, only_fields, released_fields
 
 
 class TopicSerializer(serializers.Serializer):
@@ -62,7 +63,8 @@ class Topics(APIView):
     def get(self, request: Request, track: str) -> Response:
         """The topics: for organisers, and for admitted teams once the topics are released."""
         who = in_track(request.user, track)
-        return page_of(request, visible_topics(who), TopicSerializer, fields=readable_fields(who))
+        topics = Counted(visible_topics(who), census(who.track).topics)
+        return page_of(request, topics, TopicSerializer, fields=readable_fields(who))
 
     @extend_schema(
         operation_id="import_topics",

@@ -10,6 +10,7 @@ from tracks.access.documents import require_collection_keeper, usable_collection
 from tracks.access.standing import Standing
 from tracks.actions import audit
 from tracks.actions.locks import lock_track
+from tracks.actions.missing_texts import find_missing_texts
 from tracks.models import Collection, Import, Judgment, Track
 from tracks.models.jobs import OPEN_STATES
 from tracks.queries.documents import ID_PLACE
@@ -61,6 +62,7 @@ def use_collection(who: Standing, collection_id: int | None) -> None:
         raise Conflict(_("Documents are being imported. Wait until that is over."))
     who.track.collection = track.collection = collection
     track.save(update_fields=["collection"])
+    find_missing_texts([track])
     audit.record(who.user, track, "use_collection", collection=collection_id)
 
 

@@ -23,6 +23,7 @@ from tracks.access.standing import Standing
 from tracks.actions import audit
 from tracks.actions.collections import collection_of
 from tracks.actions.imports import FIRST_RECORDS, Reading, importer, start_import
+from tracks.actions.missing_texts import find_missing_texts
 from tracks.bulk import insert_new, listed, recount
 from tracks.models import Collection, Document, DocumentBatch, Job, Judgment
 from tracks.models.jobs import OPEN_STATES
@@ -181,6 +182,7 @@ class _Load:
                     collection.ids, collection.size = ids, merged.size
                     collection.texts += new_texts
                     collection.save()
+                    find_missing_texts(collection.tracks.all())
                 if written:
                     batch.save()
                 else:

@@ -19,6 +19,7 @@ from tracks.access.standing import Standing
 from tracks.actions import audit
 from tracks.actions.adaptive import draw_next, shuffle_lot
 from tracks.actions.locks import lock_track
+from tracks.actions.missing_texts import find_missing_texts
 from tracks.actions.pool_items import add_items, is_whole, show_items, write_hidden
 from tracks.actions.worklists import lock_topics
 from tracks.bulk import batches
@@ -96,6 +97,7 @@ def _build_pool(attempt: jobs.Attempt, **choices: Any) -> None:
             new = _new_items(track, pairs, plan.seed, topics)
         _record(extension, user, static.method, static.settings(), runs, file, len(topics))
         show_items(extension, new, rewrite=outdated)
+        find_missing_texts([track])
         result.update(pool=extension.pk, added=extension.added)
         audit.record(user, track, "build_pool", method=plan.method, runs=len(runs), **plan.settings(), **result)
         if adaptive:

@@ -1,13 +1,14 @@
 """Importing, rewording, dropping and releasing topics."""
 
 import json
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from django.core.files import File
-from django.db import transaction
-from django.db.models import ProtectedError
+from django.db import connection, transaction
+from django.db.models import Exists, OuterRef, ProtectedError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -21,14 +22,18 @@ from tracks.access.standing import Standing
 from tracks.actions import audit
 from tracks.actions.imports import FIRST_RECORDS, Reading, importer, start_import
 from tracks.actions.locks import lock_track
-from tracks.bulk import insert_new
-from tracks.models import Job, ReleasedField, Topic, Track, User
+from tracks.actions.missing_texts import find_missing_texts
+from tracks.bulk import batches, insert_new, recount
+from tracks.models import Job, Judgment, ReleasedField, Topic, Track, User
 from tracks.models.runs import STANDING_STATES
-from tracks.queries.topics import extra_fields, released_fields
+from tracks.queries.topics import census, extra_fields, released_fields
 from tracks.refusals import Conflict, Hidden, Refused
 
 WORDING = ["title", "description", "narrative", "extra"]
 ROWS_IN_A_QUERY = 1000
+_REWORD = f"""
+    UPDATE tracks_topic SET {" = %s, ".join(WORDING)} = %s, revision = revision + 1 WHERE track_id = %s AND name = %s
+"""
 
 NEAR_MATCH = gettext_noop(
     "Topic %(found)s nearly matches the track's topic %(expected)s, and would be added beside it. "
@@ -42,10 +47,17 @@ ALREADY_RELEASED = gettext_noop("Teams will get these fields too, because they a
 
 @dataclass
 class _Changes:
-    added: list[TopicText]
-    changed: list[Topic]
-    unchanged: int
-    removed: list[int]
+    """Worked out before the transaction that makes them, which then has only to write."""
+
+    version: int
+    """Of the topics that the file was compared with."""
+    added: list[tuple[str, ...]] = field(default_factory=list)
+    changed: list[tuple[str, ...]] = field(default_factory=list)
+    """Each is a topic's id and its wording, as the database holds them."""
+    unchanged: int = 0
+    removed: list[int] = field(default_factory=list)
+    fields: Counter[str] = field(default_factory=Counter)
+    """How many more topics have each extra field."""
 
     @property
     def counts(self) -> dict[str, int]:
@@ -76,18 +88,24 @@ def _import_topics(reading: Reading) -> None:
     if changes.added and not options.replace:
         known = set(track.topics.values_list("name", flat=True))
         if rule := suggest_rewrite([topic.id for topic in topics], known):
-            example = next(topic.id for topic in changes.added if rule(topic.id) in known)
+            example = next(name for name, *_wording in changes.added if rule(name) in known)
             reading.near_match("rewrite_topics", rule, example, NEAR_MATCH, refuse=True)
     if changes.changed:
-        judged = set(track.topics.filter(judgments__isnull=False).values_list("name", flat=True).distinct())
-        if reworded := judged.intersection(topic.name for topic in changes.changed):
+        judged = set(
+            track.topics.filter(Exists(Judgment.objects.filter(topic=OuterRef("pk")))).values_list("name", flat=True)
+        )
+        if reworded := judged.intersection(name for name, *_wording in changes.changed):
             reading.note("rewords-judged", REWORDS_JUDGED, count=len(reworded), topics=some(reworded))
     if out := released_fields(track).intersection(fields):
         reading.note("released-fields", ALREADY_RELEASED, fields=", ".join(sorted(out)))
     if reading.stops_here():
         return
     with reading.attempt.finishing(reading.problems) as result:
-        result.update(store_topics(reading.user, track, topics.topics, replace=options.replace))
+        if census(lock_track(track)).version != changes.version:
+            changes = _changes(track, topics.topics, options.replace)
+        result.update(_apply(reading.user, track, changes))
+    if len(changes.added) >= ROWS_IN_A_QUERY:
+        recount(Topic)
 
 
 @transaction.atomic
@@ -95,39 +113,26 @@ def store_topics(
     user: User | None, track: Track, topics: Sequence[TopicText], *, replace: bool = False
 ) -> dict[str, int]:
     """Add the new topics and reword the changed ones. Any other topic stays, unless they `replace` them all."""
-    lock_track(track)
-    changes = _changes(track, topics, replace)
-    _delete(track, changes.removed)
-    rows = [
-        (track.pk, topic.id, topic.title, topic.description, topic.narrative, json.dumps(topic.extra), 1, False)
-        for topic in changes.added
-    ]
-    insert_new(Topic, ["track_id", "name", *WORDING, "revision", "dropped"], rows)
-    Topic.objects.bulk_create(
-        changes.changed,
-        ROWS_IN_A_QUERY,
-        update_conflicts=True,
-        unique_fields=["track", "name"],
-        update_fields=[*WORDING, "revision"],
-    )
-    audit.record(user, track, "import_topics", **changes.counts)
-    return changes.counts
+    return _apply(user, track, _changes(lock_track(track), topics, replace))
 
 
 @transaction.atomic
 def change_topic(who: Standing, name: str, *, dropped: bool | None = None, **wording: Any) -> Topic:
     """Reword a topic, drop it from later pools and qrels, or take it back."""
     topic = _locked(who, name)
-    if changed := {field: text for field, text in wording.items() if getattr(topic, field) != text}:
-        before = {field: getattr(topic, field) for field in changed}
-        for field, text in changed.items():
-            setattr(topic, field, text)
+    if changed := {part: text for part, text in wording.items() if getattr(topic, part) != text}:
+        before, fields = {part: getattr(topic, part) for part in changed}, Counter(dict.fromkeys(topic.extra, -1))
+        for part, text in changed.items():
+            setattr(topic, part, text)
+        fields.update(topic.extra.keys())
+        _count(who.track, 0, fields)
         _check_wording(topic)
         topic.revision += 1
         audit.record(who.user, who.track, "reword_topic", topic=name, revision=topic.revision, before=before)
     if dropped is not None and dropped != topic.dropped:
         topic.dropped = dropped
         audit.record(who.user, who.track, "drop_topic" if dropped else "restore_topic", topic=name)
+        find_missing_texts([who.track])
     topic.save()
     return topic
 
@@ -138,6 +143,7 @@ def remove_topic(who: Standing, name: str) -> None:
     topic = _locked(who, name)
     _require_unused(who.track)
     _delete(who.track, [topic.pk])
+    _count(who.track, -1, Counter(dict.fromkeys(topic.extra, -1)))
     audit.record(who.user, who.track, "remove_topic", topic=name, **{key: getattr(topic, key) for key in WORDING})
 
 
@@ -159,21 +165,43 @@ def topics_in_use(track: Track) -> bool:
 
 
 def _changes(track: Track, topics: Iterable[TopicText], replace: bool) -> _Changes:
-    known = {row[0]: row[1:] for row in track.topics.values_list("name", "pk", "revision", *WORDING)}
-    changes = _Changes([], [], 0, [])
+    changes = _Changes(census(track).version)
+    known = {row[0]: row[1:] for row in track.topics.values_list("name", "pk", *WORDING)}
     for topic in topics:
-        wording = (topic.title, topic.description, topic.narrative, topic.extra)
-        if (old := known.pop(topic.id, None)) is None:
-            changes.added.append(topic)
-        elif old[2:] == wording:
+        texts, old = (topic.title, topic.description, topic.narrative), known.pop(topic.id, None)
+        if old and old[1:] == (*texts, topic.extra):
             changes.unchanged += 1
-        else:
-            fields = dict(zip(WORDING, wording, strict=True))
-            changes.changed.append(Topic(track=track, name=topic.id, revision=old[1] + 1, **fields))
+            continue
+        (changes.changed if old else changes.added).append((topic.id, *texts, json.dumps(topic.extra)))
+        changes.fields.update(topic.extra.keys())
+        changes.fields.subtract(old[-1].keys() if old else ())
     if replace and known:
         _require_unused(track)
         changes.removed = [old[0] for old in known.values()]
+        changes.fields.subtract(name for old in known.values() for name in old[-1])
     return changes
+
+
+def _apply(user: User | None, track: Track, changes: _Changes) -> dict[str, int]:
+    """The caller holds the track's lock, and the topics are still at the version that `changes` names."""
+    if changes.removed:
+        _require_unused(track)
+        _delete(track, changes.removed)
+    columns = ["name", *WORDING, "track_id", "revision", "dropped"]
+    insert_new(Topic, columns, [(*row, track.pk, 1, False) for row in changes.added])
+    with connection.cursor() as cursor:
+        cursor.executemany(_REWORD, [(*wording, track.pk, name) for name, *wording in changes.changed])
+    if changes.added or changes.changed or changes.removed:
+        _count(track, len(changes.added) - len(changes.removed), changes.fields)
+    audit.record(user, track, "import_topics", **changes.counts)
+    return changes.counts
+
+
+def _count(track: Track, more_topics: int, more_fields: Counter[str]) -> None:
+    counted = census(track)
+    counted.version, counted.topics = counted.version + 1, counted.topics + more_topics
+    counted.fields = dict(Counter(counted.fields) + more_fields)
+    counted.save()
 
 
 def _locked(who: Standing, name: str) -> Topic:
@@ -198,7 +226,7 @@ def _require_unused(track: Track) -> None:
 
 def _delete(track: Track, keys: list[int]) -> None:
     try:
-        for start in range(0, len(keys), ROWS_IN_A_QUERY):
-            track.topics.filter(pk__in=keys[start : start + ROWS_IN_A_QUERY]).delete()
+        for batch in batches(keys, ROWS_IN_A_QUERY):
+            track.topics.filter(pk__in=batch).delete()
     except ProtectedError as error:
         raise Conflict(_("A topic that is pooled, assigned or judged cannot be removed. Drop it instead.")) from error

@@ -20,6 +20,7 @@ from tracks.models.qrels import QrelsSet, QrelsVersion
 from tracks.models.quality import Adjudication, Adjudicator, JudgmentImport, ModelReport
 from tracks.models.runs import Run, RunFile
 from tracks.models.scores import Score
+from tracks.models.summaries import MissingTexts, TopicCensus
 from tracks.models.tallies import AssessorTally, Dispute, TopicTally, VoteTally
 from tracks.models.teams import Entry, Membership, Team
 from tracks.models.topics import ReleasedField, Topic
@@ -46,6 +47,7 @@ __all__ = [
     "Judgment",
     "JudgmentImport",
     "Membership",
+    "MissingTexts",
     "ModelReport",
     "Organiser",
     "PoolExtension",
@@ -66,6 +68,7 @@ __all__ = [
     "Team",
     "Token",
     "Topic",
+    "TopicCensus",
     "TopicTally",
     "Track",
     "User",

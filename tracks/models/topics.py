@@ -17,6 +17,10 @@ class Topic(models.Model):
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["track", "name"], name="topic_once_per_track")]
+        indexes = [
+            models.Index(fields=["track", "id"], name="topics_in_order"),
+            models.Index(fields=["track", "id"], condition=models.Q(dropped=True), name="dropped_topics"),
+        ]
 
     def __str__(self) -> str:
         return self.name

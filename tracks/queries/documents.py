@@ -69,13 +69,6 @@ def pooled_names(track: Track) -> set[str]:
     return set(PoolItem.objects.filter(topic__track__in=tracks).values_list("document", flat=True).iterator())
 
 
-def pooled_without_text(track: Track) -> QuerySet[PoolItem, str]:
-    batches = current_batches(track.collection) if track.collection else []
-    text = Document.objects.filter(batch__in=batches, name=OuterRef("document"))
-    lacking = PoolItem.objects.filter(~Exists(text), topic__track=track, topic__dropped=False)
-    return lacking.order_by("document").values_list("document", flat=True).distinct()
-
-
 def texts_new_in(batch: DocumentBatch) -> int:
     """How many documents get their first text from a batch that is not yet shown."""
     earlier = Document.objects.filter(batch__in=current_batches(batch.collection), name=OuterRef("name"))

@@ -10,10 +10,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from tracks.access import phases
-from tracks.models import Entry, Job, QrelsVersion, Run, Track
+from tracks.models import Entry, QrelsVersion, Run, Track
+from tracks.models.jobs import OPEN_STATES
+from tracks.queries.pools import runs_left_out
 from tracks.queries.progress import count_judgments, count_pooled, pool_progress
 from tracks.queries.qrels import current_versions
 from tracks.queries.scores import ScoreSettings, unscored_runs
+from tracks.queries.topics import census
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Status:
         runs = dict(track.runs.values_list("state").annotate(Count("pk")))
         entries = dict(track.entries.values_list("state").annotate(Count("pk")))
         return {
-            "topics": track.topics.count(),
+            "topics": census(track).topics,
             "documents": track.collection.size if track.collection else 0,
             "teams": entries.get(Entry.State.APPROVED, 0),
             "teams_waiting": entries.get(Entry.State.PENDING, 0),
@@ -138,7 +141,7 @@ class Status:
                 "The server could not check %(count)s run.", "The server could not check %(count)s runs.", count
             )
             yield Note("runs_failed", text % {"count": count}, "jobs")
-        if self.track.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).exists():
+        if self.track.jobs.filter(state__in=OPEN_STATES).exists():
             return
         missing = (unscored_runs(self.track, each, ScoreSettings.of(self.track, each)).count() for each in self.qrels)
         if count := sum(missing):
@@ -166,8 +169,7 @@ class Status:
                 and not (track.collection and track.collection.url_pattern)
             ):
                 yield Note("no_documents", _("Assessors have no document text to read."), "documents")
-            pooled_at = track.pool_extensions.latest("pk").created_at
-            if count := track.runs.filter(state=Run.State.ACCEPTED, late=False, received_at__gt=pooled_at).count():
+            if count := runs_left_out(track).filter(late=False).count():
                 text = ngettext(
                     "%(count)s run came after the pool was last extended.",
                     "%(count)s runs came after the pool was last extended.",

@@ -12,7 +12,8 @@ from campaign.web.pages import organiser_page, refusals_on, show
 from tracks.access.documents import keeps_collection, usable_collections
 from tracks.access.standing import Standing
 from tracks.actions.collections import change_collection, use_collection
-from tracks.queries.documents import current_documents, document_address, documents_after, has_id, pooled_without_text
+from tracks.queries.documents import current_documents, document_address, documents_after, has_id
+from tracks.queries.missing_texts import count_without_text, pooled_without_text
 
 DOCUMENTS_ON_A_PAGE = 15
 
@@ -57,7 +58,7 @@ def manage_documents(request: HttpRequest, who: Standing) -> HttpResponse:
         documents=found[:DOCUMENTS_ON_A_PAGE],
         after=after,
         following=found[-2].name if len(found) > DOCUMENTS_ON_A_PAGE else "",
-        lacking=pooled_without_text(who.track).count(),
+        lacking=count_without_text(who.track),
         **context,
     )
 
@@ -97,8 +98,8 @@ def view_document(request: HttpRequest, who: Standing) -> HttpResponse:
 
 @organiser_page
 def missing_documents(request: HttpRequest, who: Standing) -> HttpResponseBase:
-    names = list(pooled_without_text(who.track))
-    return download([f"{name}\n" for name in names], f"{who.track.slug}-pooled-without-text.txt")
+    lines = (pooled_without_text(who.track) + "\n").to_frame().iter_slices(10_000)
+    return download(("".join(some["document"]) for some in lines), f"{who.track.slug}-pooled-without-text.txt")
 
 
 def _asked(request: HttpRequest, name: str) -> str:

@@ -16,7 +16,7 @@ from tracks.actions import pool_previews
 from tracks.actions.adaptive import stop_adaptive_judging
 from tracks.actions.pools import add_documents, build_pool
 from tracks.models import Job, PoolExtension
-from tracks.queries.documents import pooled_without_text
+from tracks.queries.missing_texts import count_pairs_without_text
 from tracks.queries.pools import pool_strata, runs_left_out, with_team_names
 from tracks.queries.progress import pool_progress, progress_of_pool
 from tracks.refusals import Hidden
@@ -52,7 +52,7 @@ def pool(request: HttpRequest, who: Standing) -> HttpResponse:
         steps=[(step, _described(step)) for step in steps],
         page=paged(request, progress_of_pool(track)),
         totals=pool_progress(track),
-        without_text=pooled_without_text(track).values("pk").count(),
+        without_text=count_pairs_without_text(track),
         left_out=list(runs_left_out(track).select_related("team")),
         last_depth=depths[0] if depths else track.pool_depth,
         still_open=stage(track) == Stage.OPEN,

@@ -9,6 +9,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from campaign.counted import Counted
 from campaign.web.organiser.imports import upload_form
 from campaign.web.pages import organiser_page, paged, refusals_as_messages, refusals_on, show
 from tracks.access.phases import topics_released
@@ -16,7 +17,7 @@ from tracks.access.standing import Standing
 from tracks.access.topics import visible_topic, visible_topics
 from tracks.actions.topics import change_topic, release_fields, remove_topic, topics_in_use
 from tracks.models import Topic
-from tracks.queries.topics import extra_fields, matching, released_fields
+from tracks.queries.topics import census, dropped_topics, extra_fields, matching, released_fields
 
 TEXTS = ("title", "description", "narrative")
 
@@ -51,14 +52,15 @@ def manage_topics(request: HttpRequest, who: Standing) -> HttpResponse:
     if onward:
         return onward
     topics, words = visible_topics(who), request.GET.get("q", "").replace("\0", "").strip()
+    total = census(who.track).topics
     return show(
         request,
         who,
         "imports/topics.html",
-        page=paged(request, matching(topics, words), 25),
+        page=paged(request, matching(topics, words) if words else Counted(topics, total), 25),
         words=words,
-        total=topics.count(),
-        dropped=topics.filter(dropped=True).count(),
+        total=total,
+        dropped=len(dropped_topics(who.track.pk)),
         are_out=topics_released(who.track),
         fields=list(extra_fields(who.track).items()),
         released=released_fields(who.track),

@@ -40,7 +40,7 @@ def build(bench, until=STAGES[-1]):
         if not done.exists():
             unfinished.write_text("")
             began = time.perf_counter()
-            if replace(bench, rows_file=str(unfinished)).spawn("stages", *stage.split()).wait():
+            if replace(bench, rows_file=str(unfinished)).spawn("stages", "take", *stage.split()).wait():
                 bench.record(Row("job", f"Building the site: {stage}", error="The stage failed."))
                 return False
             bench.say(f"Building: {stage} took {time.perf_counter() - began:.0f} s")

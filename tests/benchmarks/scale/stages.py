@@ -47,6 +47,7 @@ from tracks.actions.scores import rescore
 from tracks.actions.teams import sign_agreement
 from tracks.actions.topics import import_topics
 from tracks.actions.tracks import close_now, create_track
+from tracks.jobs.sweeper import forget_workers
 from tracks.models import Membership, User
 from tracks.queries.pools import pooled_pairs
 
@@ -63,6 +64,12 @@ def account(role):
 
 def standing(slug, role="organiser"):
     return in_track(account(role), slug)
+
+
+def take(bench, stage, *arguments):
+    forget_workers()  # A build that was interrupted has left a job in hand.
+    jobs.sweep()
+    globals()[stage](bench, *arguments)
 
 
 @transaction.atomic
