@@ -25,9 +25,9 @@ STAGES = (
     "preview trec",
     "model trec",
     "correct trec",
-    "archive trec",
     "chores",
     "loose_ends",
+    "archive trec",
 )
 
 
