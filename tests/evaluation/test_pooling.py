@@ -5,6 +5,7 @@ from fractions import Fraction
 import polars as pl
 import pytest
 
+from evaluation import pooling
 from evaluation.pooling import (
     AdaptiveTopic,
     adaptive_topics,
@@ -18,6 +19,7 @@ from evaluation.pooling import (
 from evaluation.problems import InputError
 from evaluation.runs import Run
 from tests.benchmarks.pooling_methods import Simulation
+from tests.benchmarks.synthetic import Campaign
 
 
 def run_of(rankings):
@@ -165,3 +167,17 @@ def test_adaptive_judging_saves_what_it_promises_on_robust03(real_data):
     simulation = Simulation(real_data / "robust03", 1)
     assert simulation.adaptive_saving(20)[2] >= 0.30
     assert simulation.adaptive_saving(50)[2] >= 0.40
+
+
+def test_pooling_a_few_rows_at_a_time_gives_the_same(monkeypatch):
+    campaign = Campaign(topics=5, depth=40, judged=10)
+    runs = [(f"team{n % 3}", Run.from_frame(campaign.run(n)).cut(40 - n)) for n in range(9)]
+
+    def pools():
+        tables = pooling.adaptive_topics(iter(runs), 35)
+        frames = pooling.depth_pool(runs, 9), pooling.budget_pool(runs, 15), pooling.pool_sizes(runs, 9)
+        return [frame.rows() for frame in frames], [table.to_bytes() for table in tables.values()]
+
+    at_once = pools()
+    monkeypatch.setattr(pooling.tops, "ROWS_AT_ONCE", 7)
+    assert pools() == at_once
