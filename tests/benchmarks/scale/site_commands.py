@@ -17,7 +17,7 @@ from tests.benchmarks.scale.bench import Row
 from tests.benchmarks.scale.samples import DIFFERENT_RUNS, samples_for
 from tests.services import Redis, free_port
 
-ORGANISER = "organiser@example.org"
+ORGANISER = "loader@example.org"
 SOME_FILES = "Every row, but only the sixteenth of the files whose names start with 0."
 CASES = {}
 
@@ -51,7 +51,7 @@ class Visit:
         return slug
 
     def track_file(self, slug, rest):
-        start = f'campaign = "forest"\nslug = "{slug}"\ntitle = "Loaded"\ntopics_released_at = 2020-01-01T00:00:00Z\n'
+        start = f'campaign = "loaded"\nslug = "{slug}"\ntitle = "Loaded"\ntopics_released_at = 2020-01-01T00:00:00Z\n'
         return self.samples.file(f"{slug}.toml", (start + rest).encode)
 
     @contextmanager
