@@ -71,6 +71,7 @@ DEEDS = {
     "balance_topics": _("Spread the topics among the assessors"),
     "reassign_topics": _("Passed an assessor's topics on"),
     "share_sample": _("Gave several assessors the same sample"),
+    "judge_again": _("Sent a reworded topic back to its assessors"),
     "take_topic": _("Took a free topic to judge"),
     "unassign_topic": _("Took a topic from an assessor"),
     "appoint_adjudicators": _("Appointed adjudicators"),

@@ -2,7 +2,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.urls import path
-from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
 from rest_framework.request import Request
@@ -16,10 +15,11 @@ from tracks.access.standing import Standing, as_organiser, in_track
 from tracks.actions import assignments
 from tracks.actions.assessors import add_assessor, change_assessor, own_assessor
 from tracks.actions.invitations import invite_assessor
+from tracks.actions.judging_again import judge_again
 from tracks.models import Assessor, Assignment, Track
 from tracks.queries.assessors import competing_teams, interest_warnings
 from tracks.queries.progress import progress_by_assessor, with_progress
-from tracks.refusals import Refused
+from tracks.queries.votes import picked_assessors
 
 
 class NewAssessorSerializer(serializers.Serializer):
@@ -106,15 +106,16 @@ class SharedSampleSerializer(AmongSerializer):
     seed = serializers.IntegerField(default=0, min_value=0, max_value=2**31 - 1)
 
 
+class JudgingAgainSerializer(serializers.Serializer):
+    topics = serializers.ListField(child=serializers.CharField(), min_length=1, help_text="Reworded ones.")
+
+
+class WaitingSerializer(serializers.Serializer):
+    waiting = serializers.IntegerField(help_text="The judgments that these topics' assessors now have to make.")
+
+
 def _context(track: Track) -> dict[str, Any]:
     return {"teams": competing_teams(track), "progress": progress_by_assessor(track)}
-
-
-def _named(who: Standing, names: list[str], field: str = "assessors") -> list[Assessor]:
-    known = {assessor.name: assessor for assessor in who.track.assessors.all()}
-    if unknown := [name for name in names if name not in known]:
-        raise Refused(_("The track has no assessor named %(name)s.") % {"name": unknown[0][:100]}, field)
-    return [known[name] for name in names]
 
 
 def _assigned(who: Standing, made: Iterable[Assignment]) -> Response:
@@ -174,9 +175,11 @@ class Assignments(APIView):
         who = as_organiser(request.user, track)
         body = received(request, AssigningSerializer)
         if "assessor" in body:
-            (assessor,) = _named(who, [body["assessor"]], "assessor")
+            (assessor,) = picked_assessors(who.track, [body["assessor"]], "assessor")
             return _assigned(who, assignments.assign_topics(who, assessor, body["topics"], order=body["order"]))
-        return _assigned(who, assignments.balance_topics(who, _named(who, body.pop("assessors")), **body))
+        return _assigned(
+            who, assignments.balance_topics(who, picked_assessors(who.track, body.pop("assessors")), **body)
+        )
 
 
 class OneAssignment(APIView):
@@ -194,8 +197,10 @@ class Moves(APIView):
         """Move one assessor's topics to others."""
         who = as_organiser(request.user, track)
         body = received(request, MovingSerializer)
-        (leaver,) = _named(who, [body.pop("assessor")], "assessor")
-        return _assigned(who, assignments.reassign_topics(who, leaver, _named(who, body.pop("assessors")), **body))
+        (leaver,) = picked_assessors(who.track, [body.pop("assessor")], "assessor")
+        return _assigned(
+            who, assignments.reassign_topics(who, leaver, picked_assessors(who.track, body.pop("assessors")), **body)
+        )
 
 
 class SharedSample(APIView):
@@ -204,7 +209,18 @@ class SharedSample(APIView):
         """Have several people judge the same sample, to measure their agreement."""
         who = as_organiser(request.user, track)
         body = received(request, SharedSampleSerializer)
-        return _assigned(who, assignments.share_sample(who, assessors=_named(who, body.pop("assessors")), **body))
+        return _assigned(
+            who, assignments.share_sample(who, assessors=picked_assessors(who.track, body.pop("assessors")), **body)
+        )
+
+
+class JudgingAgain(APIView):
+    @extend_schema(operation_id="judge_again", request=JudgingAgainSerializer, responses={201: WaitingSerializer})
+    def post(self, request: Request, track: str) -> Response:
+        """Put the documents that were judged on an earlier wording of these topics back on their assessors' lists."""
+        who = as_organiser(request.user, track)
+        waiting = judge_again(who, received(request, JudgingAgainSerializer)["topics"])
+        return Response({"waiting": waiting}, status.HTTP_201_CREATED)
 
 
 urlpatterns = [
@@ -213,6 +229,7 @@ urlpatterns = [
     path("tracks/<slug:track>/assessors/<int:assessor_id>/link/", AssessorLink.as_view(), name="assessor_link"),
     path("tracks/<slug:track>/assignments/", Assignments.as_view(), name="assignments"),
     path("tracks/<slug:track>/assignments/<int:assignment_id>/", OneAssignment.as_view(), name="assignment"),
+    path("tracks/<slug:track>/assignments/again/", JudgingAgain.as_view(), name="judging_again"),
     path("tracks/<slug:track>/assignments/moves/", Moves.as_view(), name="assignment_moves"),
     path("tracks/<slug:track>/assignments/shared/", SharedSample.as_view(), name="shared_sample"),
 ]

@@ -102,6 +102,7 @@ class OwnGradeSerializer(serializers.Serializer):
 class ListedDocumentSerializer(serializers.Serializer):
     document = serializers.CharField()
     judgment = OwnGradeSerializer(allow_null=True)
+    supersedes = serializers.CharField(allow_null=True, help_text="The key of your judgment on an earlier wording.")
     postponed = serializers.BooleanField()
     label = serializers.CharField()  # type: ignore[assignment]
 

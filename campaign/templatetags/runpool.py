@@ -7,6 +7,7 @@ from typing import Any
 
 import nh3
 from django import template
+from django.contrib.humanize.templatetags import humanize
 from django.urls import reverse
 from django.utils import formats, timezone
 from django.utils.html import format_html
@@ -42,6 +43,14 @@ def moment(when: datetime | None, clock: str = "H:i") -> str:
     return format_html(
         '<time datetime="{}">{} {}</time>', when.isoformat(), shown, zone if zone.isalpha() else f"UTC{zone}"
     )
+
+
+@register.filter(is_safe=True)
+def intcomma(value: Any) -> str:
+    """As Django's, which takes most of the time of a table of counts."""
+    if type(value) is not int:
+        return humanize.intcomma(value)
+    return str(value) if abs(value) < 1000 else f"{value:,}".replace(",", formats.get_format("THOUSAND_SEPARATOR"))
 
 
 @register.filter

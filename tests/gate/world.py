@@ -21,6 +21,7 @@ from tracks.actions.campaigns import create_campaign
 from tracks.actions.invitations import invite_to_create_campaigns, invite_to_team
 from tracks.actions.links import issue_link
 from tracks.actions.tokens import create_token
+from tracks.actions.topics import change_topic
 from tracks.actions.tracks import create_track
 from tracks.models import Assignment, Invitation, Job, Organiser, Team
 
@@ -96,6 +97,7 @@ class World(Cast):
         super().__init__(description="planted-description", guidelines="planted-guidelines")
         self.ids = SimpleNamespace(team=self.team.pk, member=self.member.pk, outsider=self.outsider.pk)
         self.ids.next_week = (timezone.now() + timedelta(days=7)).strftime("%Y-%m-%dT%H:%M")
+        change_topic(self.who(self.organiser), "8", narrative="Any acorn counts.")
         self._add_people()
         self._add_runs()
         self._add_judgments()

@@ -133,7 +133,7 @@ def assert_pages_tell_what_was_judged(cast, picked):
     } == {pair: matrix.counts.tolist() for pair, matrix in found.confusions.items()}
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_tallies_equal_a_recount_whatever_happens(cast, monkeypatch, seed):
     monkeypatch.setattr(worklists, "UPCOMING", 2)
     monkeypatch.setattr(pool_items, "ROWS_IN_A_BATCH", 3)

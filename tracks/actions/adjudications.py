@@ -1,6 +1,6 @@
 """Settling assessors' disagreements."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Literal
 
 from django.db import transaction
@@ -12,7 +12,7 @@ from tracks.actions import audit
 from tracks.actions.locks import lock_track
 from tracks.actions.tallies import Changes, read_pairs
 from tracks.actions.worklists import lock_topics
-from tracks.models import Adjudication, Adjudicator, Assessor
+from tracks.models import Adjudication, Adjudicator, Assessor, Topic, User
 from tracks.queries.disputes import dispute_over
 from tracks.queries.votes import picked_assessors
 from tracks.refusals import Conflict, Refused
@@ -42,13 +42,20 @@ def adjudicate(
             message = _("Not saved: this document has meanwhile been adjudicated as grade %(grade)s. Look at it again.")
             raise Conflict(message % {"grade": last.grade}, "replaces")
         lock_topics([found.pk])
-        changes = Changes(track.pk)
-        changes.adjudicate(read_pairs([(found.pk, document)])[found.pk, document], grade)
-        changes.save()
         audit.record(who.user, track, "adjudicate", topic=topic, document=document, grade=grade)
-        return Adjudication.objects.create(
-            topic=found, document=document, grade=grade, topic_revision=found.revision, created_by=who.user
-        )
+        return append_adjudications(who.user, found, {document: grade})[0]
+
+
+def append_adjudications(user: User, topic: Topic, grades: Mapping[str, int | None]) -> list[Adjudication]:
+    """`grades` are by document. The caller holds the track's lock and the topic's."""
+    changes = Changes(topic.track_id)
+    for pair in read_pairs([(topic.pk, document) for document in grades]).values():
+        changes.adjudicate(pair, grades[pair.document])
+    changes.save()
+    return Adjudication.objects.bulk_create(
+        Adjudication(topic=topic, document=document, grade=grade, topic_revision=topic.revision, created_by=user)
+        for document, grade in grades.items()
+    )
 
 
 @transaction.atomic

@@ -11,13 +11,13 @@ from tracks.queries.judgments import current_judgments, frame_by_topic
 from tracks.refusals import Refused
 
 
-def picked_assessors(track: Track, names: Collection[str] | None = None) -> list[Assessor]:
+def picked_assessors(track: Track, names: Collection[str] | None = None, field: str = "assessors") -> list[Assessor]:
     """Those named or, by default, everyone but the models."""
     everyone = list(track.assessors.order_by("pk"))
     if names is None:
         return [assessor for assessor in everyone if assessor.kind != Assessor.Kind.MODEL]
     if unknown := set(names) - {assessor.name for assessor in everyone}:
-        raise Refused(_("The track has no assessor named “%(name)s”.") % {"name": min(unknown)[:100]}, "assessors")
+        raise Refused(_("The track has no assessor named “%(name)s”.") % {"name": min(unknown)[:100]}, field)
     return [assessor for assessor in everyone if assessor.name in names]
 
 

@@ -22,6 +22,8 @@ class Entry:
     document: str
     judgment: dict[str, Any] | None = None
     """The `grade`, `key` and `note` of the assessor's own."""
+    supersedes: str | None = None
+    """The key of their judgment on an earlier wording, if they are to judge it again."""
     postponed: bool = False
     label: str = ""
     """The title or first words of a judged document, to know it again by."""
@@ -76,11 +78,16 @@ def worklist(
         waiting = [Entry(item.document) for item in _left_in_free_topics(assessor).filter(topic=topic)]
     judgments = topic.judgments.filter(assessor=assessor, document__in=topic.pool.values("document")).order_by("pk")
     labels = _labels(collection, topic.judgments.filter(assessor=assessor))
-    judged = {
-        document: Entry(document, {"grade": grade, "key": key, "note": note}, label=labels.get(document, ""))
-        for document, grade, key, note in judgments.values_list("document", "grade", "key", "note")
-    }
-    return [*judged.values(), *(entry for entry in waiting if entry.document not in judged)]
+    columns = ("document", "grade", "key", "note", "topic_revision")
+    last = {document: rest for document, *rest in judgments.values_list(*columns)}
+    judged, left = [], {entry.document: entry for entry in waiting}
+    for document, (grade, key, note, revision) in last.items():
+        if document in left and revision < topic.judge_from_revision:
+            left[document].supersedes = key
+        else:
+            left.pop(document, None)
+            judged.append(Entry(document, {"grade": grade, "key": key, "note": note}, label=labels.get(document, "")))
+    return [*judged, *left.values()]
 
 
 def own_topics(who: Standing, assessor: Assessor | None) -> list[TopicProgress]:

@@ -6,14 +6,11 @@ from typing import TYPE_CHECKING, Any
 from django import forms
 
 from campaign.templatetags.quality import grade_label, marked
+from campaign.web.organiser.ticks import Ticks
 from tracks.models import Assessor, Track
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
-
-
-class Ticks(forms.CheckboxSelectMultiple):
-    template_name = "quality/ticks.html"
 
 
 def assessors_field(assessors: Iterable[Assessor], label: "StrOrPromise", **options: Any) -> forms.Field:

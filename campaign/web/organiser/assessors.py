@@ -13,17 +13,21 @@ from django.utils.translation import ngettext, pgettext_lazy
 from django.views.decorators.http import require_POST
 
 from campaign.web.account.fields import InvitationForm, sent
-from campaign.web.organiser.pool_forms import Ticks
+from campaign.web.organiser.pool_forms import IdsField
+from campaign.web.organiser.ticks import Ticks
 from campaign.web.pages import organiser_page, paged, refusals_as_messages, refusals_on, show
 from tracks.access.judging import readable_assessors, visible_assessor, visible_assignment
 from tracks.access.standing import Standing
 from tracks.actions import assignments
 from tracks.actions.assessors import add_assessor, change_assessor, own_assessor
 from tracks.actions.invitations import invite_assessor
+from tracks.actions.judging_again import judge_again
 from tracks.models import Assessor, Assignment, Judgment, Track
 from tracks.queries.assessors import competing_teams, interest_warnings
 from tracks.queries.pools import pooled_topics
 from tracks.queries.progress import count_short_of_assessors, progress_by_assessor, progress_of_pool, with_progress
+
+MOST_TICKS = 500
 
 
 def order_field() -> forms.Field:
@@ -70,8 +74,11 @@ class TopicsForm(forms.Form):
 
     def __init__(self, track: Track, data: Any) -> None:
         super().__init__(data)
-        topics = pooled_topics(track).values_list("name", "title")
-        self.fields["topics"].choices = [(name, f"{name} · {title[:80]}") for name, title in topics]  # type: ignore[attr-defined]
+        self.pooled = list(pooled_topics(track).values_list("name", "title")[: MOST_TICKS + 1])
+        if len(self.pooled) > MOST_TICKS:
+            self.fields["topics"] = IdsField(label=_("Topics"), help_text=_("Their ids, with spaces between."))
+        else:
+            self.fields["topics"].choices = [(name, f"{name} · {title[:80]}") for name, title in self.pooled]  # type: ignore[attr-defined]
 
 
 @organiser_page
@@ -165,6 +172,20 @@ def unassign(request: HttpRequest, who: Standing, assignment_id: int) -> HttpRes
     return redirect("manage_assessor", who.track.slug, assignment.assessor_id)
 
 
+@require_POST
+@organiser_page
+def again(request: HttpRequest, who: Standing) -> HttpResponse:
+    with refusals_as_messages(request):
+        waiting = judge_again(who, request.POST.get("again", "").replace("\0", " ").split())
+        message = ngettext(
+            "%(count)s judgment now waits on the assessors' lists.",
+            "%(count)s judgments now wait on the assessors' lists.",
+            waiting,
+        )
+        messages.success(request, message % {"count": waiting})
+    return redirect("manage_assessors", who.track.slug)
+
+
 @organiser_page
 def notes(request: HttpRequest, who: Standing) -> HttpResponse:
     noted = Judgment.objects.filter(assessor__in=readable_assessors(who), note__gt="", successor=None)
@@ -181,6 +202,7 @@ def _assigned(request: HttpRequest, made: Sequence[Assignment]) -> HttpResponse:
 urlpatterns = [
     path("tracks/<slug:track>/manage/assessors/", assessors, name="manage_assessors"),
     path("tracks/<slug:track>/manage/assessors/<int:assessor_id>/", one_assessor, name="manage_assessor"),
+    path("tracks/<slug:track>/manage/assessors/again/", again, name="judge_again"),
     path("tracks/<slug:track>/manage/assessors/notes/", notes, name="assessor_notes"),
     path("tracks/<slug:track>/manage/assessors/assignments/<int:assignment_id>/end/", unassign, name="unassign"),
 ]

@@ -93,6 +93,7 @@ def freeze_page(request: HttpRequest, who: Standing, name: str = "", number: int
         "quality/freeze.html",
         form=form,
         disputed=disputed,
+        reworded=" ".join(topics.get("reworded", [])),
         stopped=bool(topics or disputed),
         doubts=[(describe_doubt(doubt, names, TOPICS_NAMED), form[doubt]) for doubt, names in topics.items()],
         decisions=[form[doubt] for doubt in DOUBTS if doubt not in topics],

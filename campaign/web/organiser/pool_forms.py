@@ -3,14 +3,11 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from campaign.web.organiser.ticks import IdTicks
 from tracks.models import PoolExtension, Run, Track
+from tracks.queries.pool_plans import SHALLOW_DEPTH, PoolPlan
 
 Method = PoolExtension.Method
-
-
-class Ticks(forms.CheckboxSelectMultiple):
-    def build_attrs(self, base_attrs: dict[str, Any], extra_attrs: dict[str, Any] | None = None) -> dict[str, Any]:
-        return {**super().build_attrs(base_attrs, extra_attrs), "class": "ticks"}
 
 
 class IdsField(forms.CharField):
@@ -80,14 +77,15 @@ class PoolForm(forms.Form):
     runs = forms.TypedMultipleChoiceField(
         label=_("Only these runs"),
         coerce=int,
-        widget=Ticks,
+        widget=IdTicks,
         required=False,
         help_text=_("With none chosen, those that came in time."),
     )
 
     def __init__(self, track: Track, data: Any = None, plan: dict[str, Any] | None = None) -> None:
-        initial = {"method": Method.DEPTH, "depth": track.pool_depth, "first_depth": 5, "horizon": 100, "seed": 0}
-        initial |= {"strata": [[10, 1], [100, 0.2]], **{name: value for name, value in (plan or {}).items() if value}}
+        initial = {"method": Method.DEPTH, "depth": track.pool_depth, "first_depth": SHALLOW_DEPTH, "seed": 0}
+        initial |= {"horizon": PoolPlan.horizon, "strata": [[10, 1], [100, 0.2]]}
+        initial |= {name: value for name, value in (plan or {}).items() if value}
         if initial["method"] == Method.ADAPTIVE:
             initial |= {"first_depth": initial["depth"], "depth": track.pool_depth}
         super().__init__(data, initial=initial)

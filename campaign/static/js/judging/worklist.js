@@ -44,7 +44,7 @@ export class Worklist {
   }
 
   record(entry, details) {
-    const names = { topic: this.name, document: entry.document, key: newKey(), supersedes: entry.judgment?.key ?? null };
+    const names = { topic: this.name, document: entry.document, key: newKey(), supersedes: entry.judgment?.key ?? entry.supersedes ?? null };
     entry.judgment = { ...names, ...details, topic_revision: this.topic.topic_revision };
     for (const meanwhile of this.#readings) meanwhile.push(entry.judgment);
     outbox.add(entry.judgment);
