@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from evaluation.correlation import kendall_tau, ranks
+from evaluation.grouped import Grouped
 from evaluation.judged import Judgments, Rankings
 from evaluation.measures import parse_measure
 from evaluation.merging import PAIR
@@ -158,16 +159,26 @@ class _Sources:
 
     def without(self, team: str) -> Callable[[Rankings], Rankings] | None:
         """What turns rankings under all the judgments into those under the rest. None if no judgment is left."""
-        rows = self._every.qrels.grouped.part(np.flatnonzero(self._of_rows.ne_missing(team).to_numpy()))
-        if not (rows.rows["grade"] >= 0).any():
+        whole, kept = self._every.qrels.grouped, self._of_rows.ne_missing(team).to_numpy()
+        stays, grades = self._of_entries.ne_missing(team).to_numpy(), whole.rows["grade"].to_numpy()
+        if not (kept & (grades >= 0)).any():
             return None
+        # A topic that loses every judgment must still count. It keeps one, of grade 0, that no run finds.
+        rows = whole.with_rows(whole.rows.with_columns(grade=grades * kept))
+        rows = rows.part(np.flatnonzero(_one_in_each_topic(kept, whole)))
         rest = Judgments(Qrels(rows), self._judged_grades, positive_only=True)
-        stays = self._of_entries.ne_missing(team).to_numpy()
-        places, topics = np.cumsum(stays) - 1, np.array([self._every.codes[topic] for topic in rest.topics])
+        places = np.cumsum(_one_in_each_topic(stays, self._every.entries)) - 1
 
         def narrow(met: Rankings) -> Rankings:
             found = np.flatnonzero(stays.take(met.entry))
             entries = places.take(met.entry.take(found))
-            return Rankings(rest, met.retrieved.take(topics), rest.topic.take(entries), met.rank.take(found), entries)
+            return Rankings(rest, met.retrieved, met.topic.take(found), met.rank.take(found), entries)
 
         return narrow
+
+
+def _one_in_each_topic(chosen: np.ndarray, rows: Grouped) -> np.ndarray:
+    """The `chosen` rows, and the first of each topic that has none."""
+    firsts, more = rows.starts[:-1], chosen.copy()
+    more[firsts[~np.logical_or.reduceat(chosen, firsts)]] = True
+    return more

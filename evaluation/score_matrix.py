@@ -69,18 +69,24 @@ class ScoreMatrix:
         parsed = parse_measure(measure)
         frames = [with_parts(each) if isinstance(each, Scores) else each for each in scores.values()]
         topics = frames[0]["topic"] if frames else pl.Series(dtype=pl.String)
-        if not all(frame["topic"].equals(topics) for frame in frames):
+        if not all(frame["topic"].equals(topics) for frame in frames[1:]):
             raise ValueError("The runs were scored on different topics, and so cannot be compared.")
         values = np.array([frame[measure].to_numpy() for frame in frames], dtype=float)
         parts = None
         if parsed.definition.summary == "geometric":
             parts = np.log(np.maximum(values, GEOMETRIC_FLOOR))[..., None]
-        elif not (parsed.is_mean or parsed.is_count):
-            parts = np.array([frame[[f"{measure} part 0", f"{measure} part 1"]].to_numpy() for frame in frames])
+        elif several := cls.columns(measure)[1:]:
+            parts = np.array([frame[several].to_numpy() for frame in frames])
         label, higher = parsed.label(relevant_from), parsed.higher_is_better
         return cls(
             list(scores), topics.to_list(), values, label, higher_is_better=higher, parts=parts, combine=parsed.combine
         )
+
+    @staticmethod
+    def columns(measure: str) -> list[str]:
+        """Those of a `with_parts` frame that `of` reads, besides `topic`."""
+        simple = parse_measure(measure).definition.summary in ("mean", "sum", "geometric")
+        return [measure] if simple else [measure, f"{measure} part 0", f"{measure} part 1"]
 
     @cached_property
     def merit(self) -> np.ndarray:

@@ -112,13 +112,6 @@ def detectable_difference(
     return float(matrix.in_units(values.mean(), needed * deviation / np.sqrt(topics)))
 
 
-def topic_summary(matrix: ScoreMatrix) -> pl.DataFrame:
-    """`topic`, and its `best`, `median` and `worst` score over all runs: what a team sees before the tables open."""
-    lowest, median, highest = np.quantile(matrix.values, [0, 0.5, 1], axis=0)
-    best, worst = (highest, lowest) if matrix.higher_is_better else (lowest, highest)
-    return pl.DataFrame({"topic": matrix.topics, "best": best, "median": median, "worst": worst})
-
-
 def _resampled(matrix: ScoreMatrix, draws: int, seed: int) -> np.ndarray:
     """A row for each run, and a column for each sample."""
     scores, done = np.empty((len(matrix.runs), draws)), 0

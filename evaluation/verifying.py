@@ -10,9 +10,10 @@ import json
 import lzma
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -23,6 +24,7 @@ from evaluation.formats.source import Source
 from evaluation.formats.trec_qrels import read_trec_qrels
 from evaluation.formats.trec_runs import read_trec_run
 from evaluation.grouped import Grouped
+from evaluation.parallel import in_order
 from evaluation.problems import InputError, Problem, gettext_noop
 from evaluation.qrels import Qrels
 from evaluation.runs import Run
@@ -55,6 +57,9 @@ OTHER_SCORER = gettext_noop(
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, NotImplementedError, RuntimeError)
 _MALFORMED = (LookupError, OverflowError, TypeError, ValueError, AttributeError, csv.Error, pl.exceptions.PolarsError)
 
+Members = Mapping[str, Callable[[], IO[bytes]]]
+"""What opens each file, by its name."""
+
 
 def scores_file(qrels: str, run: str, ending: str = "tsv") -> str:
     return f"scores/{qrels}/{run}.{ending}"
@@ -76,14 +81,17 @@ class Verification:
     problems: list[Problem] = field(default_factory=list)
 
 
-def verify(path: Path) -> Verification:
+def verify(path: Path, on_progress: Callable[[float], None] = lambda share: None) -> Verification:
     """An archive as downloaded, or unpacked into a folder."""
     with _opened(path) as members:
         verifier = _Verifier(members)
-        if CONTENTS not in {*verifier.check_files(), *members}:  # Other things have a manifest of that name too.
+        if CONTENTS not in {
+            *verifier.check_files(lambda share: on_progress(share / 3)),
+            *members,
+        }:  # Other things have a manifest of that name too.
             raise _refusal(path)
         with verifier.reading(CONTENTS):
-            verifier.check_scores(json.loads(verifier.text(CONTENTS)))
+            verifier.check_scores(json.loads(verifier.text(CONTENTS)), lambda share: on_progress((1 + 2 * share) / 3))
         return verifier.found
 
 
@@ -92,10 +100,10 @@ def _refusal(path: Path) -> InputError:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Mapping[str, Path | zipfile.Path]]:
+def _opened(path: Path) -> Iterator[Members]:
     refusal = _refusal(path)
 
-    def below_manifest(members: Mapping[str, Path | zipfile.Path]) -> Mapping[str, Path | zipfile.Path]:
+    def below_manifest(members: Members) -> Members:
         manifests = sorted((name for name in members if name.rpartition("/")[2] == MANIFEST), key=len)
         if not manifests:
             raise refusal
@@ -105,7 +113,8 @@ def _opened(path: Path) -> Iterator[Mapping[str, Path | zipfile.Path]]:
     if path.is_dir():
         if not [*path.glob(MANIFEST), *path.glob(f"*/{MANIFEST}")]:
             raise refusal
-        yield below_manifest({each.relative_to(path).as_posix(): each for each in path.rglob("*") if each.is_file()})
+        found = (each for each in path.rglob("*") if each.is_file())
+        yield below_manifest({each.relative_to(path).as_posix(): partial(each.open, "rb") for each in found})
         return
     try:
         packed = zipfile.ZipFile(path)
@@ -118,11 +127,11 @@ def _opened(path: Path) -> Iterator[Mapping[str, Path | zipfile.Path]]:
         names = [name for name in packed.namelist() if not name.endswith("/")]
         if len(set(names)) < len(names):  # Which of two files with one name gets unpacked depends on the tool.
             raise refusal
-        yield below_manifest({name: zipfile.Path(packed, name) for name in names})
+        yield below_manifest({name: partial(packed.open, name) for name in names})
 
 
 class _Verifier:
-    def __init__(self, members: Mapping[str, Path | zipfile.Path]) -> None:
+    def __init__(self, members: Members) -> None:
         self.members, self.found = members, Verification()
 
     def fault(self, name: str, code: str, template: str, **values: Any) -> None:
@@ -142,28 +151,25 @@ class _Verifier:
             self.fault(name, *(("unreadable", UNREADABLE) if name in self.members else ("missing", MISSING)))
 
     def open(self, name: str) -> IO[bytes]:
-        return self.members[name].open("rb")
+        return self.members[name]()
 
     def text(self, name: str) -> str:
         with self.open(name) as file:
             return file.read(LARGEST_TEXT).decode("utf-8-sig")
 
-    def check_files(self) -> list[str]:
+    def check_files(self, on_progress: Callable[[float], None]) -> list[str]:
         """The names that the manifest lists."""
         listed: dict[str, str] = {}
         with self.reading(MANIFEST):
             listed = {name: digest for digest, name in (line.split("  ") for line in self.text(MANIFEST).splitlines())}
-        for name, digest in listed.items():
-            with self.reading(name), self.open(name) as file:
-                if hashlib.file_digest(cast(io.BufferedIOBase, file), "sha256").hexdigest() != digest:
-                    self.fault(name, "changed", CHANGED)
+        self._each(lambda part, name: part._check_file(name, listed[name]), list(listed), on_progress)
         for name in sorted(set(self.members) - {*listed, MANIFEST}) if listed else [MANIFEST]:
             if name.rpartition("/")[2] not in _LITTER:
                 self.fault(name, *(("unlisted", UNLISTED) if listed else ("unreadable", UNREADABLE)))
         self.found.files = len(listed)
         return list(listed)
 
-    def check_scores(self, contents: Mapping[str, Any]) -> None:
+    def check_scores(self, contents: Mapping[str, Any], on_progress: Callable[[float], None]) -> None:
         if contents["format"] > FORMAT:
             raise InputError(Problem("too-new", TOO_NEW, {"format": contents["format"]}))
         found, runs, tables = self.found, contents["runs"], contents["qrels"]
@@ -173,16 +179,38 @@ class _Verifier:
         found.withheld = [name for name in ("qrels", "runs") if not all(each["file"] for each in contents[name])]
         scorers = {} if found.withheld else dict(self._scorers(tables))
         means: dict[str, dict[str, Mapping[str, float]]] = {table["name"]: {} for table in tables}
-        for run in runs:
+
+        def check(part: _Verifier, run: Mapping[str, Any]) -> None:
             ranking = None
             if scorers:
-                with self.reading(run["file"]):
-                    ranking = self._run(run["file"], contents["ranked"])
+                with part.reading(run["file"]):
+                    ranking = part._run(run["file"], contents["ranked"])
             for table in tables:
-                with self.reading(scores_file(name := table["name"], run["id"])):
-                    means[name][run["id"]] = self._check_run(table, run, ranking, scorers.get(name))
+                with part.reading(scores_file(name := table["name"], run["id"])):
+                    means[name][run["id"]] = part._check_run(table, run, ranking, scorers.get(name))
+
+        self._each(check, runs, on_progress)
         for table in tables:
             self._check_tables(table, runs, means[table["name"]])
+
+    def _each(
+        self, check: Callable[["_Verifier", Any], None], items: list[Any], on_progress: Callable[[float], None]
+    ) -> None:
+        """A few at a time, each with a verifier of its own, so that the findings keep their order."""
+
+        def apart(item: Any) -> Verification:
+            check(part := _Verifier(self.members), item)
+            return part.found
+
+        for done, found in enumerate(in_order(apart, items), 1):
+            self.found.recomputed += found.recomputed
+            self.found.problems += [each for each in found.problems if each not in self.found.problems[-100:]]
+            on_progress(done / len(items))
+
+    def _check_file(self, name: str, digest: str) -> None:
+        with self.reading(name), self.open(name) as file:
+            if hashlib.file_digest(cast(io.BufferedIOBase, file), "sha256").hexdigest() != digest:
+                self.fault(name, "changed", CHANGED)
 
     def _scorers(self, tables: list[dict[str, Any]]) -> Iterator[tuple[str, Scorer]]:
         for table in tables:
@@ -236,9 +264,11 @@ class _Verifier:
         """The copy in trec_eval's layout, against the scores at full precision. Its names for measures may change."""
         summary = published.row(-1, named=True)
         means = {measure: summary[measure] for measure in [*table["labels"], *table["settings"]["measures"]]}
-        expected = "".join(trec_eval_layout(run["name"], means, published[:-1])).splitlines()
+        whole = "".join(trec_eval_layout(run["name"], means, published[:-1]))
         with self.reading(name := scores_file(table["name"], run["id"], "txt")):
-            lines = self.text(name).splitlines()
+            if (text := self.text(name)) == whole:
+                return
+            lines, expected = text.splitlines(), whole.splitlines()
             if len(lines) != len(expected):
                 self.fault(name, "other-rows", OTHER_ROWS)
                 return

@@ -1,7 +1,8 @@
 """Stored files. They never change, and each is written before the row that names it.
 
-A kept file lives under its SHA-256 and may be shared by many rows, so it is never deleted. An upload waits under a
-random name until it has been checked, so that discarding it cannot take another team's identical file with it.
+A kept file lives under its SHA-256 and may be shared by many rows, so none but a replaced archive is ever deleted. An
+upload waits under a random name until it has been checked, so that discarding it cannot take another team's identical
+file with it.
 """
 
 import hashlib

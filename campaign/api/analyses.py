@@ -1,7 +1,9 @@
 """What a publication says beyond its table: scores by topic, tests, trust, plots and files."""
 
 from dataclasses import asdict
+from typing import Any
 
+import polars as pl
 from django.http import HttpResponseBase
 from django.urls import path
 from django.utils.translation import gettext as _
@@ -14,7 +16,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from campaign.api.answers import page_of, page_schema
-from campaign.api.results import FILTERS, MEASURE, PAGING, PREVIEW, QRELS
+from campaign.api.results import FILTERS, MEASURE, PREVIEW, QRELS
+from campaign.frame_rows import FrameRows
 from campaign.results.archive import ARCHIVE
 from campaign.results.choices import View
 from campaign.results.exports import FILES
@@ -28,7 +31,14 @@ RUN = OpenApiParameter("run", required=True, description="A run's `id` in the pu
 RUNS = OpenApiParameter("run", many=True, explode=True, description="Runs' `id`s in the publication's table.")
 
 
-class TopicScoresSerializer(serializers.Serializer):
+class AsGiven(serializers.Serializer):
+    """Its values are JSON already, so it only picks its fields."""
+
+    def to_representation(self, instance: dict[str, Any]) -> dict[str, Any]:
+        return {name: instance[name] for name in self._declared_fields if name in instance}
+
+
+class TopicScoresSerializer(AsGiven):
     topic = serializers.CharField()
     scores = serializers.DictField(child=serializers.FloatField())
     best = serializers.FloatField(help_text="Of all runs on the chosen measure, as are `median` and `worst`.")
@@ -36,7 +46,7 @@ class TopicScoresSerializer(serializers.Serializer):
     worst = serializers.FloatField()
 
 
-class RankedDocumentSerializer(serializers.Serializer):
+class RankedDocumentSerializer(AsGiven):
     rank = serializers.IntegerField()
     recall = serializers.FloatField(required=False)
     precision = serializers.FloatField(required=False)
@@ -62,7 +72,7 @@ class PairedTestSerializer(serializers.Serializer):
     verdict = serializers.CharField()
 
 
-class TrustSerializer(serializers.Serializer):
+class TrustSerializer(AsGiven):
     detectable = serializers.FloatField(allow_null=True)
     tau = serializers.FloatField(allow_null=True)
     tau_interval = serializers.ListField(child=serializers.FloatField(), allow_null=True)
@@ -88,23 +98,25 @@ class Published(APIView):
 class ScoresByTopic(Published):
     @extend_schema(
         operation_id="list_scores_by_topic",
-        parameters=[RUN, *COMMON, *PAGING],
+        parameters=[RUN, *COMMON],
         responses=page_schema(TopicScoresSerializer),
     )
     def get(self, request: Request, track: str, number: int) -> Response:
         """A run's scores for each topic, against the best, median and worst."""
         view = self.view(request, track, number)
         run, table = view.picked(1)[0].run.id, view.table
-        scores = table.by_topic(run)[list(table.headings)].to_struct("scores")
-        return page_of(
-            request, table.against_the_field(run, view.measure).with_columns(scores).to_dicts(), TopicScoresSerializer
+        by_topic = table.scores_by_topic(run)
+        scores = pl.DataFrame({name: by_topic[name] for name in table.headings}).to_struct()
+        rows = pl.DataFrame(
+            {"topic": table.spread.topics, "scores": scores, **table.against_the_field(run, view.measure)}
         )
+        return page_of(request, FrameRows(rows), TopicScoresSerializer)
 
 
 class Ranking(Published):
     @extend_schema(
         operation_id="list_ranking",
-        parameters=[RUN, OpenApiParameter("topic", required=True), QRELS, PREVIEW, *PAGING],
+        parameters=[RUN, OpenApiParameter("topic", required=True), QRELS, PREVIEW],
         responses=page_schema(RankedDocumentSerializer),
     )
     def get(self, request: Request, track: str, number: int) -> Response:
@@ -114,10 +126,10 @@ class Ranking(Published):
         if not view.edition.publication.ranked:
             rows = view.table.ranking(*place)
         elif view.edition.shows_run_files:
-            rows = view.table.curve(*place).join(view.table.ranking(*place), on="rank", maintain_order="left")
+            rows = view.table.curve(*place).with_columns(view.table.ranking(*place))
         else:
             rows = view.table.curve(*place)
-        return page_of(request, rows.to_dicts(), RankedDocumentSerializer)
+        return page_of(request, FrameRows(rows), RankedDocumentSerializer)
 
 
 class Comparison(Published):

@@ -81,7 +81,7 @@ def _whole(who: Standing, read: Reading) -> Response:
     publication, edition = read.publication, edition_for(read)
     address, own = SiteLinks.of(who.track, read).permanent, own_team(who, publication)
     teams = publication.teams.all() if who.organises else publication.teams.filter(pk=own.pk if own else 0)
-    runs = publication.runs.filter(team__in=teams)
+    runs = publication.runs.all() if who.organises else publication.runs.filter(team__in=teams)
     whole = {
         **PublicationSerializer(publication).data,
         "url": address,

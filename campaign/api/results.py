@@ -22,7 +22,6 @@ from tracks.queries.tables import Row, Table
 QRELS = OpenApiParameter("qrels", description="By default the first.")
 MEASURE = OpenApiParameter("measure", description="As the organiser typed it. By default the first.")
 PREVIEW = OpenApiParameter("as", description="For an organiser: `public`, `participants` or a team's alias.")
-PAGING = [OpenApiParameter("page", int), OpenApiParameter("page_size", int)]
 FILTERS = [
     OpenApiParameter("task"),
     OpenApiParameter("type"),
@@ -34,7 +33,6 @@ CHOICES = [
     *FILTERS,
     OpenApiParameter("sort", enum=["run", "team"], description="By default, best first on the measure."),
     OpenApiParameter("reverse", bool),
-    *PAGING,
 ]
 
 

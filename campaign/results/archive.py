@@ -4,15 +4,17 @@ import hashlib
 import json
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import asdict, dataclass, field
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
+from isal import isal_zlib
 
 from campaign.results import citing
 from campaign.results.choices import Choice, View
@@ -20,10 +22,12 @@ from campaign.results.exports import export
 from campaign.results.links import SiteLinks
 from campaign.results.pages import body
 from campaign.results.plots import draw_as
+from evaluation.parallel import in_order
 from evaluation.score_files import full_precision
 from evaluation.verifying import CONTENTS, FORMAT, MANIFEST, scores_file, table_file
 from tracks import files, jobs
 from tracks.access.results import Reading
+from tracks.actions.archives import let_go
 from tracks.models import Publication
 from tracks.queries.editions import Edition
 
@@ -32,6 +36,7 @@ STYLES = ("vendor/bootstrap.min.css", "css/runpool.css", "css/results.css")
 MOST_RUNS_WITH_PLOTS = 200
 """Past this the runs' own pages go without, since a plot takes a tenth of a second to draw."""
 Chunks = Iterable[bytes] | Iterable[str]
+Step = TypeVar("Step")
 
 
 @dataclass
@@ -101,39 +106,54 @@ def _make_archive(attempt: jobs.Attempt, publication_id: int) -> None:
     if publication is None or publication.has_archive:
         return
     links = StaticLinks(Edition(publication), SiteLinks.of(publication.track, Reading(publication)).permanent)
+    unchanged = Publication.objects.filter(pk=publication_id, stamp=publication.stamp)
+    # If a switch moves meanwhile, this archive may hold what is no longer released. So it is given up and made again.
+    members = _while(unchanged.exists, _members(links, attempt))
     with tempfile.TemporaryFile() as file:
         with zipfile.ZipFile(file, "w") as packed:
-            _pack(packed, f"{publication.track.slug}-{publication.number}", _members(links, attempt))
-        size, stored = file.tell(), files.keep(file)
+            _pack(packed, f"{publication.track.slug}-{publication.number}", members)
+        size, stored = file.tell(), files.keep(file) if unchanged.exists() else ""
+    for archive in {stored, *unchanged.values_list("archive", flat=True)}:
+        let_go(archive)  # Whichever of them a publication then names will stay.
     with attempt.finishing():
-        # If a switch moved meanwhile, this archive may hold what is no longer released, so it is made again.
-        unchanged = Publication.objects.filter(pk=publication_id, stamp=publication.stamp)
-        if not unchanged.update(archive=stored, archive_stamp=publication.stamp, archive_size=size):
+        if not (stored and unchanged.update(archive=stored, archive_stamp=publication.stamp, archive_size=size)):
             jobs.enqueue("archive", {"publication_id": publication_id}, track=publication.track, parent=attempt.job)
 
 
 def _members(links: StaticLinks, attempt: jobs.Attempt) -> Iterator[tuple[str, Chunks]]:
+    def reported(steps: Collection[Step], start: float, end: float) -> Iterator[Step]:
+        for done, step in enumerate(steps):
+            attempt.progress(start + (end - start) * done / len(steps))
+            yield step
+
     edition = links.edition
     yield CONTENTS, [json.dumps(_contents(links), ensure_ascii=False, indent=2) + "\n"]
     for style in STYLES:
         yield f"style/{Path(style).name}", [Path(str(finders.find(style))).read_bytes()]
-    for name, choice in _pages(edition):
+    for name, choice in reported(list(_pages(edition)), 0, 0.1):
         view = View(edition, choice)
         bodies = [body(each, view, links) for each in ((name, "plots") if name == "table" else (name,))]
         context = {"publication": edition.publication, "bodies": bodies, "links": links, "language": get_language()}
         address = links.page(name, qrels=choice.qrels, measure=choice.measure, run="".join(choice.runs))
         yield address, [render_to_string("results/static_page.html", context)]
-    for qrels, table in edition.tables.items():
-        for run, row in table.rows.items():
-            links.file("scores.txt", qrels=qrels, run=run)
-            yield scores_file(qrels, run), [full_precision(row.scores, table.by_topic(run))]
-    steps = len(links.files) + len(links.plots)
-    for done, (path, (view, name)) in enumerate(links.files.items()):
-        attempt.progress(done / steps)
+    for table, run in reported(list(product(edition.tables.values(), edition.runs)), 0.1, 0.2):
+        links.file("scores.txt", qrels=table.qrels, run=run)
+        yield scores_file(table.qrels, run), [full_precision(table.rows[run].scores, table.by_topic(run))]
+    runs = {path: export(view, name).chunks for path, (view, name) in links.files.items() if name == "run.txt"}
+    for path, (view, name) in reported([each for each in links.files.items() if each[0] not in runs], 0.2, 0.3):
         yield path, export(view, name).chunks
-    for done, ((view, kind), paths) in enumerate(links.plots.items(), len(links.files)):
-        attempt.progress(done / steps)
+    # A plot takes about as long as a run. Other threads write out the next runs while this one packs.
+    between = 0.3 + 0.65 * len(runs) / max(len(runs) + len(links.plots), 1)
+    yield from zip(reported(runs, 0.3, between), in_order(list, runs.values()), strict=True)
+    for (view, kind), paths in reported(links.plots.items(), between, 0.95):
         yield from ((paths[format], [drawn]) for format, drawn in draw_as(view, kind, paths).items())
+
+
+def _while(wanted: Callable[[], bool], steps: Iterable[Step]) -> Iterator[Step]:
+    for done, step in enumerate(steps):
+        if done % 100 == 0 and not wanted():
+            return
+        yield step
 
 
 def _pages(edition: Edition) -> Iterator[tuple[str, Choice]]:
@@ -160,7 +180,7 @@ def _contents(links: StaticLinks) -> dict[str, Any]:
                 "name": name,
                 "version": table.version,
                 "file": links.file("qrels.txt", qrels=name) or None,
-                "subtopics": publication.release_qrels and "subtopic" in table.released_qrels().frame,
+                "subtopics": publication.release_qrels and "subtopic" in next(table.released_qrels()).grouped.rows,
                 "grades": table.grades,
                 "models": table.models,
                 "labels": {measure: heading.label for measure, heading in table.headings.items()},
@@ -184,6 +204,8 @@ def _pack(packed: zipfile.ZipFile, folder: str, members: Iterable[tuple[str, Chu
         member, digest = zipfile.ZipInfo(f"{folder}/{name}"), hashlib.sha256()
         member.compress_type, member.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
         with packed.open(member, "w", force_zip64=name.startswith(("runs/", "qrels/"))) as file:
+            # The same format ten times sooner. zipfile has no public way to choose it, and is right without it.
+            file._compressor = isal_zlib.compressobj(1, wbits=-15)  # type: ignore[attr-defined]
             for chunk in chunks:
                 data = chunk.encode() if isinstance(chunk, str) else chunk
                 digest.update(data)

@@ -1,5 +1,7 @@
 """What a reader has asked to see, as the query string says it."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -44,7 +46,7 @@ class Choice:
             raise Hidden
         return self.measure or table.first_measure
 
-    def rows_in(self, table: Table) -> list[Row]:
+    def rows_in(self, table: Table) -> Sequence[Row]:
         sort = self.sort if self.sort in ("run", "team") else ""
         return table.chosen(self.measure_in(table), **self.filters, sort=sort, reverse=self.reverse)
 
@@ -65,15 +67,15 @@ class View:
         return self.choice.measure_in(self.table)
 
     @property
-    def rows(self) -> list[Row]:
+    def rows(self) -> Sequence[Row]:
         return self.choice.rows_in(self.table)
 
     @property
-    def chosen_rows(self) -> list[Row]:
+    def chosen_rows(self) -> Sequence[Row]:
         """The runs that were picked or, with none picked, those that the filters leave. Best first, late ones last."""
         if not self.choice.runs:
             rows = self.table.chosen(self.measure, **self.choice.filters)
-            return [row for row in rows if not row.run.late] or rows
+            return rows[: bisect_left(rows, True, key=lambda row: row.run.late)] or rows
         picked = {self.table.row(run).run.id for run in self.choice.runs}
         return [row for row in self.table.chosen(self.measure) if row.run.id in picked]
 

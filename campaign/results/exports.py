@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import chain, groupby
 
 from django.utils.translation import gettext as _
@@ -65,7 +65,9 @@ def _whole_table(view: View, more: Sequence[Column] = ()) -> ResultTable:
     columns = _scores(view, rows)
     if table.share_judged not in table.headings:
         columns.append(Column(table.share_judged, [row.scores[table.share_judged] for row in rows]))
-    return ResultTable(labels, [*columns, *more], _caption(view), "" if view.edition.only_team else marks_note())
+    return ResultTable(
+        labels, [*columns, *more], _caption(view), marks_note() if any(row.top for row in table.rows.values()) else ""
+    )
 
 
 def _csv(view: View) -> Export:
@@ -98,15 +100,17 @@ def _latex(view: View) -> Export:
 
 def _pairs(view: View) -> Export:
     measure = view.measure
-    runs, square = view.table.p_values(measure)
-    rows = [view.table.rows[run] for run in runs]
+    square = view.table.p_values(measure).p
+    rows = [view.table.rows[run] for run in view.table.analyses["tested"]]
 
     def lines() -> Iterator[str]:
         yield BYTE_ORDER_MARK + spreadsheet_csv(
             [["run", view.table.headings[measure].label, *(row.run.label for row in rows)]]
         )
+        written = cache(repr)  # There are no more distinct p-values than draws.
         for row, p_values in zip(rows, square, strict=True):
-            yield spreadsheet_csv([[row.run.label, row.scores[measure], *p_values.tolist()]])
+            start = spreadsheet_csv([[row.run.label, row.scores[measure]]]).removesuffix("\r\n")
+            yield f"{start},{','.join(map(written, p_values.tolist()))}\r\n"
 
     return Export(lines(), f"{view.table.qrels}-pairs.csv", "text/csv; charset=utf-8")
 
@@ -119,11 +123,11 @@ def _run_scores(view: View) -> Export:
 
 def _run(view: View) -> Export:
     (row,) = view.picked(1)
-    return Export(write_run(view.edition.released_run(row.run.id)), f"{row.run.name}.txt")
+    return Export(chain.from_iterable(map(write_run, view.edition.released_run(row.run.id))), f"{row.run.name}.txt")
 
 
 def _qrels(view: View) -> Export:
-    return Export(write_qrels(view.table.released_qrels()), f"qrels-{view.table.qrels}.txt")
+    return Export(chain.from_iterable(map(write_qrels, view.table.released_qrels())), f"qrels-{view.table.qrels}.txt")
 
 
 def _topics(format: str, ending: str, view: View) -> Export:

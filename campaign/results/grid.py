@@ -1,14 +1,17 @@
 """A table of results, published or live, made ready for `results/grid.html`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from html import escape
 from itertools import groupby
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
+from campaign.results import markup
 from campaign.results.choices import Choice
+from campaign.results.markup import cell, linked, percent, written
+from campaign.web.run_forms import type_label
 from evaluation.significance import ALPHA, TESTS
 from evaluation.tables import SYMBOLS, TOP_NOTE
 from tracks.queries.tables import Heading, Row, Table
@@ -17,12 +20,20 @@ ROWS_ON_A_PAGE = 100
 Link = Callable[..., str]
 
 
-def grid(table: Table, choice: Choice, link: Link, run_link: Link | None = None, size: int = ROWS_ON_A_PAGE) -> dict:
+def grid(
+    table: Table,
+    choice: Choice,
+    link: Link,
+    run_link: Link | None = None,
+    size: int = ROWS_ON_A_PAGE,
+    ticks: bool = False,
+) -> dict:
     """`link(**query)` leads to this table under another choice."""
     measure = choice.measure_in(table)
     state = {**choice.filters, "measure": choice.measure, "run": choice.runs}
     page = paged(choice.rows_in(table), choice, size, link, **state, sort=choice.sort, reverse=choice.reverse)
-    every = table.rows.values()
+    # Runs sent in time come first, and have ranks and marks if any run has.
+    leader = next(iter(table.chosen(measure)), None)
 
     def sorter(label: str, sort: str = "", by: Heading | None = None) -> dict[str, Any]:
         current = choice.sort == sort and (by is None or by.name == measure)
@@ -41,30 +52,17 @@ def grid(table: Table, choice: Choice, link: Link, run_link: Link | None = None,
         "page": page,
         "tasks": tasks if len(tasks) > 1 else {},
         "types": types if len(types) > 1 else [],
-        "ranked": any(row.ranks for row in every),
-        "intervals": any(row.intervals for row in every),
-        "pooled": any(row.run.pooled is not None for row in every),
-        "marks_note": marks_note() if any(row.top for row in every) else "",
+        "ticks": ticks,
+        "ranked": bool(leader and leader.ranks),
+        "intervals": bool(leader and leader.intervals),
+        "pooled": table.knows_pool,
+        "marks_note": marks_note() if leader and leader.top else "",
         "judged": "" if table.share_judged in table.headings else table.share_judged,
         "names": [sorter(_("Run"), "run"), sorter(_("Team"), "team")],
         "measures": [sorter(heading.label, by=heading) for heading in table.headings.values()],
     }
-    words = {True: _("yes"), False: _("no"), None: ""}
     shown["groups"] = [
-        {
-            "late": late,
-            "rows": [
-                {
-                    "run": row.run,
-                    "link": run_link and run_link(row.run.id),
-                    "ticked": row.run.id in choice.runs,
-                    "rank": str(row.ranks[measure][0]) if row.ranks else "",
-                    "cells": _cells(row, table, measure, shown["judged"]),
-                    "pooled": words[row.run.pooled],
-                }
-                for row in rows
-            ],
-        }
+        {"late": late, "rows": markup.rows(_lines(rows, shown, choice, run_link))}
         for late, rows in groupby(page["rows"], lambda row: row.run.late)
     ]
     return shown
@@ -88,27 +86,41 @@ def marks_note() -> str:
     return _(TOP_NOTE) % {"test": _(TESTS["tukey"]), "alpha": f"{ALPHA:g}"}
 
 
-def written(value: float, heading: Heading) -> str:
-    return f"{value:.0f}" if heading.is_count else f"{value:.4f}"
+def _lines(rows: Iterable[Row], shown: dict[str, Any], choice: Choice, run_link: Link | None) -> Iterator[str]:
+    table: Table = shown["table"]
+    measure, ticked = choice.measure_in(table), set(choice.runs)
+    baseline = f' <span class="tag quiet">{escape(_("baseline"))}</span>'
+    types = {name: cell(type_label(name)) for name in ["", *shown["types"]]}
+    pooled = {True: cell(_("yes")), False: cell(_("no")), None: cell("")}
+    for row in rows:
+        run, cells = row.run, []
+        if shown["ticks"]:
+            tick = f'value="{escape(run.id)}" aria-label="{escape(run.label)}"{" checked" * (run.id in ticked)}'
+            cells.append(f'<td><input type="checkbox" name="run" {tick}></td>')
+        if shown["ranked"]:
+            cells.append(f'<td class="number">{row.ranks[measure][0] if row.ranks else ""}</td>')
+        name = linked(run.name, run_link(run.id) if run_link else "")
+        cells += f'<th scope="row">{name}{baseline * run.baseline}</th>', cell(run.team, "wraps")
+        if shown["tasks"]:
+            cells.append(cell(run.task_title, "wraps"))
+        if shown["types"]:
+            cells.append(types[run.type])
+        cells += _scores(row, table, measure)
+        if shown["judged"]:
+            cells.append(cell(percent(row.scores[shown["judged"]]), "number"))
+        if shown["pooled"]:
+            cells.append(pooled[run.pooled])
+        yield "".join(cells)
 
 
-def percent(share: float) -> str:
-    """Only the whole is 100%."""
-    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
-
-
-def _cells(row: Row, table: Table, measure: str, judged: str) -> SafeString:
-    """Only numbers go in, so nothing needs escaping. The template engine would spend most of a page's time here."""
-    cells = []
+def _scores(row: Row, table: Table, measure: str) -> Iterator[str]:
     for name, heading in table.headings.items():
         score = written(row.scores[name], heading)
         if row.ranks and row.ranks[name][0] == 1:
             score = f"<b>{score}</b>"
-        mark = f"<sup>{SYMBOLS['top']}</sup>" if name in row.top else ""
-        cells.append(f'<td class="score{" chosen" * (name == measure)}">{score}{mark}</td>')
+        if name in row.top:
+            score += f"<sup>{SYMBOLS['top']}</sup>"
+        yield f'<td class="score chosen">{score}</td>' if name == measure else f'<td class="score">{score}</td>'
         if name == measure and row.intervals:
-            low, high = (f"{end:.{0 if heading.is_count else 3}f}" for end in row.intervals[name])
-            cells.append(f'<td class="interval">{low}–{high}</td>')
-    if judged:
-        cells.append(f'<td class="number">{percent(row.scores[judged])}</td>')
-    return mark_safe("".join(cells))
+            (low, high), decimals = row.intervals[name], 0 if heading.is_count else 3
+            yield f'<td class="interval">{low:.{decimals}f}–{high:.{decimals}f}</td>'

@@ -1,14 +1,14 @@
 """A publication's plots, drawn from its stored figures."""
 
-from collections.abc import Callable, Collection
-from functools import lru_cache
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from django.utils.translation import get_language, gettext
+from django.utils.translation import gettext
 
 from campaign.results.choices import View
-from evaluation.overview import SPREAD
+from campaign.results.kept import Kept
 from tracks.kinds import ELEVEN_POINTS, PRECISION_CUTOFFS
 from tracks.queries.tables import Row
 from tracks.refusals import Hidden
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf"}
 NAMED_BY_DEFAULT = 6
+_drawn = Kept[bytes](256, in_turn=True)
 
 
 def draw_as(view: View, kind: str, formats: Collection[str]) -> dict[str, bytes]:
@@ -29,12 +30,8 @@ def draw_as(view: View, kind: str, formats: Collection[str]) -> dict[str, bytes]
 
 
 def cached_plot(view: View, kind: str, format: str) -> bytes:
-    return _cached_plot(view, kind, format, get_language())
-
-
-@lru_cache(maxsize=128)
-def _cached_plot(view: View, kind: str, format: str, language: str) -> bytes:
-    return draw_as(view, kind, [format])[format]
+    choice = replace(view.choice, qrels=view.table.qrels, measure=view.measure, sort="", reverse=False, page="")
+    return _drawn.get(View(view.edition, choice), (kind, format), lambda: draw_as(view, kind, [format])[format])
 
 
 def _plots() -> Any:
@@ -64,7 +61,7 @@ def _measured(view: View) -> dict[str, Any]:
     return {"measure": heading.label, "higher_is_better": heading.higher_is_better, "translate": gettext}
 
 
-def _labels(rows: list[Row]) -> list[str]:
+def _labels(rows: Sequence[Row]) -> list[str]:
     return [row.run.label for row in rows]
 
 
@@ -94,22 +91,19 @@ def _means(view: View) -> Any:
 def _topics(view: View) -> Any:
     if view.edition.only_team:
         raise Hidden
-    spread = view.table.spread(view.measure)
+    spread = view.table.spread
     # The quartiles of five quartiles are themselves, so the stored ones draw the boxes of all the scores.
     return _plots().box_plots(
-        dict(zip(spread["topic"], spread[list(SPREAD)].to_numpy(), strict=True)), **_measured(view)
+        dict(zip(spread.topics, spread.quartiles[view.measure].T, strict=True)), **_measured(view)
     )
 
 
 def _pairs(view: View) -> Any:
     measure, rows = view.measure, _tested(view)
-    runs, square = view.table.p_values(measure)
-    positions = {run: position for position, run in enumerate(runs)}
-    kept = [positions[row.run.id] for row in rows]
     return _plots().all_pairs(
         _labels(rows),
         [row.scores[measure] for row in rows],
-        square[np.ix_(kept, kept)],
+        view.table.p_values_among([row.run.id for row in rows], measure),
         higher_is_better=view.table.headings[measure].higher_is_better,
         title=view.table.headings[measure].label,
         translate=gettext,
@@ -130,7 +124,7 @@ def _median(view: View) -> Any:
     (row,) = view.picked(1)
     field = view.table.against_the_field(row.run.id, view.measure)
     return _plots().difference_from_median(
-        field["topic"].to_list(), field["score"], field["median"], title=row.run.label, **_measured(view)
+        view.table.spread.topics.to_list(), field["score"], field["median"], title=row.run.label, **_measured(view)
     )
 
 
@@ -142,8 +136,9 @@ def _curve(view: View) -> Any:
 
 
 def _wins(view: View) -> Any:
-    matrix = view.table.matrix([row.run.id for row in view.picked(2)], view.measure)
-    return _plots().wins_and_losses(matrix.topics, *matrix.values, *matrix.runs, **_measured(view))
+    rows, topics = view.picked(2), view.table.spread.topics.to_list()
+    scores = [view.table.scores_by_topic(row.run.id)[view.measure] for row in rows]
+    return _plots().wins_and_losses(topics, *scores, *_labels(rows), **_measured(view))
 
 
 KINDS: dict[str, Callable[[View], "Figure"]] = {

@@ -7,6 +7,7 @@ from django import template
 from campaign.results.choices import Choice, View
 from campaign.results.links import SiteLinks
 from campaign.results.live import live_context
+from campaign.results.markup import p_value, percent, signed
 from campaign.results.pages import cached_body
 from campaign.web.run_forms import type_label
 from tracks.access.results import readable_publications, reading_among
@@ -15,7 +16,8 @@ from tracks.models import Publication
 from tracks.queries.editions import edition_for
 
 register = template.Library()
-register.filter(type_label)
+for each in (type_label, signed, p_value, percent):
+    register.filter(each)
 
 
 @register.inclusion_tag("results/on_track_page.html", takes_context=True)
@@ -38,18 +40,8 @@ def to(context: template.Context, name: str, **query: Any) -> str:
 
 
 @register.filter
-def signed(value: float | None, decimals: int = 4) -> str:
-    return "–" if value is None else f"{value:+z.{decimals}f}".replace("-", "−")
-
-
-@register.filter
-def ratio(value: float | None) -> str:
-    return "–" if value is None else f"{value:z.2f}".replace("-", "−")
-
-
-@register.filter
-def p_value(value: float) -> str:
-    return "<0.001" if value < 0.001 else f"{value:.3f}"
+def ratio(value: float | None, decimals: int = 2) -> str:
+    return "–" if value is None else f"{value:z.{decimals}f}".replace("-", "−")
 
 
 def _released(who: Standing) -> list[Publication]:

@@ -16,7 +16,7 @@ from evaluation.runs import Run
 from evaluation.score_matrix import ScoreMatrix, with_parts
 from evaluation.scoring import Scorer
 from evaluation.significance import compare_two
-from evaluation.trust import correlations, detectable_difference, intervals, ranking_change, stability, topic_summary
+from evaluation.trust import correlations, detectable_difference, intervals, ranking_change, stability
 
 
 def matrix(values, runs="abc", **options):
@@ -80,7 +80,6 @@ def test_rankings_are_compared_on_shared_runs_and_in_each_measures_direction():
     change = ranking_change(scores, errors)
     assert (change.tau, change.tau_ap, change.largest_move) == pytest.approx((1, 1, 0))
     assert correlations({"AP": scores, "error": errors})["truth"].to_list() == ["AP", "error"]
-    assert topic_summary(errors).row(0) == ("0", 0.0, 0.2, 0.8)
 
 
 def test_the_detectable_difference_is_found_four_times_in_five():

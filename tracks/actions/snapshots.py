@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from tracks import files, jobs
 from tracks.actions import audit
+from tracks.actions.archives import let_go
 from tracks.actions.locks import lock_track
 from tracks.actions.publications import move_switches
 from tracks.kinds import KINDS
@@ -139,6 +140,7 @@ def _discard(draft: Publication) -> None:
     PublishedScore.objects.filter(table__publication=draft).delete()
     for rows in (draft.tables, draft.runs, draft.teams):
         rows.all().delete()
+    let_go(draft.archive)
     draft.delete()
 
 

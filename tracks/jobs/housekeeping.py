@@ -1,4 +1,4 @@
-"""Clearing what nobody needs any more. Nothing that people made is touched, and no kept file."""
+"""Clearing what nobody needs any more. Nothing that people made is touched."""
 
 import json
 import re

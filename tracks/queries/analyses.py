@@ -17,11 +17,12 @@ import polars as pl
 from evaluation.agreement import agreement
 from evaluation.overview import Overview, correlation, overview
 from evaluation.reusability import leave_one_team_out
+from evaluation.score_matrix import ScoreMatrix
 from tracks import files
 from tracks.models import Publication, QrelsVersion, Run, Track
+from tracks.queries import published_files
 from tracks.queries.aliases import Aliases
 from tracks.queries.assessors import competing_assessors
-from tracks.queries.editions import read_json
 from tracks.queries.pools import pool_frame
 from tracks.queries.qrels import load_qrels
 from tracks.queries.runs import load_run
@@ -77,11 +78,8 @@ def _by_measure(
     stored: Mapping[str, str], measures: Sequence[str], on_progress: Progress
 ) -> Iterator[Callable[[str], dict[str, pl.DataFrame]]]:
     """Scores are stored by run and analysed by measure. They change hands on disk, so each file is opened once."""
-    first = files.read_frame(next(iter(stored.values())))
-    columns = {
-        measure: [name for name in first.columns if name == measure or name.startswith(f"{measure} part ")]
-        for measure in measures
-    }
+    first = files.read_frame(next(iter(stored.values())), ["topic"])
+    columns = {measure: ScoreMatrix.columns(measure) for measure in measures}
     wanted = [name for names in columns.values() for name in names]
     with tempfile.TemporaryDirectory() as folder:
         paths = {name: Path(folder, str(place)) for place, name in enumerate(wanted)}
@@ -129,7 +127,7 @@ def changes_since(previous: Publication, measures: Sequence[str], analyses: Sequ
         name = analysis.version.qrels.name
         change = {"name": name, "before": None, "after": analysis.version.number, "rescored": 0, "largest": 0.0}
         if old := tables.pop(name, None):
-            then, runs = read_json(old.figures)["runs"], analysis.overview.figures["runs"]
+            then, runs = published_files.figures(old.figures)["runs"], analysis.overview.figures["runs"]
             shared = [measure for measure in measures if measure in previous.measures]
             moves = [
                 max((abs(runs[run]["scores"][each] - then[run]["scores"][each]) for each in shared), default=0)

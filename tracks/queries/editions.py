@@ -3,9 +3,8 @@
 Whatever is built from an `Edition` cannot give away a name or a run that its reader may not see: it never had them.
 """
 
-import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -17,13 +16,16 @@ from evaluation.formats.topics import Topic
 from evaluation.qrels import Qrels
 from evaluation.runs import Run as RankedRun
 from evaluation.score_matrix import ScoreMatrix
+from evaluation.scoring import Scorer
 from evaluation.significance import PairedTest, compare_two
 from tracks import files
 from tracks.access.results import Reading
-from tracks.models import Publication, PublishedQrels, PublishedRun
+from tracks.models import Publication, PublishedQrels
+from tracks.queries import published_files
+from tracks.queries.published_files import Spread, Square
 from tracks.queries.qrels import load_qrels
 from tracks.queries.runs import load_run
-from tracks.queries.scores import ScoreSettings, prepared_scorer
+from tracks.queries.scores import ScoreSettings
 from tracks.queries.tables import Heading, Row, ShownRun, Table
 from tracks.refusals import Hidden
 
@@ -37,7 +39,6 @@ class PublishedTable(Table):
     analyses: Mapping[str, Any]
     """The stored figures besides the rows. Empty for a team that sees only its own scores."""
     _stored: PublishedQrels
-    _by_topic: Mapping[str, str]
 
     def row(self, run: str) -> Row:
         if run not in self.rows:
@@ -45,76 +46,100 @@ class PublishedTable(Table):
         return self.rows[run]
 
     def by_topic(self, run: str) -> pl.DataFrame:
-        return files.read_frame(self._by_topic[self.row(run).run.id])
+        """`topic` and everything that was scored."""
+        return files.read_frame(self._file_of(run))
 
-    def spread(self, measure: str) -> pl.DataFrame:
-        """`topic` and the columns of `evaluation.overview.SPREAD`."""
-        return files.read_frame(self._stored.spread).filter(measure=measure).drop("measure")
+    def scores_by_topic(self, run: str) -> Mapping[str, np.ndarray]:
+        """The table's measures, in the order of `spread.topics`."""
+        return published_files.scores(self._file_of(run), self._columns)
 
-    def against_the_field(self, run: str, measure: str) -> pl.DataFrame:
-        """`topic`, the run's `score`, the `best`, `median` and `worst` of all, and its `difference` from the median."""
-        best, worst = ("highest", "lowest") if self.headings[measure].higher_is_better else ("lowest", "highest")
-        own = self.by_topic(run)[measure]
-        return self.spread(measure).select(
-            "topic", score=own, best=best, median="median", worst=worst, difference=pl.lit(own) - pl.col("median")
-        )
+    @property
+    def spread(self) -> Spread:
+        return published_files.spread(self._stored.spread, tuple(self.headings))
 
-    def p_values(self, measure: str) -> tuple[list[str], np.ndarray]:
-        """The tested runs, and the square of Tukey's p-values among them."""
+    def place_of(self, topic: str) -> int:
+        if (place := self.spread.topics.index_of(topic)) is None:
+            raise Hidden
+        return place
+
+    def against_the_field(self, run: str, measure: str) -> dict[str, np.ndarray]:
+        """By topic: the run's `score`, the `best`, `median` and `worst`, and its `difference` from the median."""
+        lowest, _, median, _, highest = self.spread.quartiles[measure]
+        best, worst = (highest, lowest) if self.headings[measure].higher_is_better else (lowest, highest)
+        score = self.scores_by_topic(run)[measure]
+        return {"score": score, "best": best, "median": median, "worst": worst, "difference": score - median}
+
+    def p_values(self, measure: str) -> Square:
+        """In the order of `analyses["tested"]`."""
         if self.edition.only_team:
             raise Hidden
-        runs = self.analyses["tested"]
-        return runs, files.read_frame(self._stored.pairs, [measure])[measure].to_numpy().reshape(len(runs), len(runs))
+        return published_files.square(self._stored.pairs, measure, len(self.analyses["tested"]))
+
+    def p_values_among(self, runs: Sequence[str], measure: str) -> np.ndarray:
+        square, places = self.p_values(measure).p, np.array([self._tested[run] for run in runs], dtype=int)
+        return np.asarray(square[np.ix_(places, places)])
 
     def tukey_p(self, run_a: str, run_b: str, measure: str) -> float | None:
         """None where one of them was not tested with the rest, or the reader sees only one team."""
         if not (self.row(run_a).ranks and self.row(run_b).ranks):
             return None
-        runs, square = self.p_values(measure)
-        return float(square[runs.index(run_a), runs.index(run_b)])
-
-    def matrix(self, runs: list[str], measure: str) -> ScoreMatrix:
-        frames = {self.row(run).run.label: self.by_topic(run) for run in runs}
-        return ScoreMatrix.of(frames, measure, relevant_from=self.relevant_from)
+        return float(self.p_values_among([run_a, run_b], measure)[0, 1])
 
     def paired_test(self, run_a: str, run_b: str, measure: str) -> PairedTest:
-        return compare_two(self.matrix([run_a, run_b], measure), *(self.rows[run].run.label for run in (run_a, run_b)))
+        stored = tuple((self.row(run).run.label, self._file_of(run)) for run in (run_a, run_b))
+        return _paired_test(stored, self.spread, self._columns, measure, self.relevant_from)
 
     def curve(self, run: str, topic: str) -> pl.DataFrame:
         """The sawtooth, which tells where the relevant documents stand but not which they are."""
         if not self.edition.publication.ranked:
             raise Hidden
-        return prepared_scorer(self._stored.version.file, self.settings).curve(self._topic_of(run, topic), topic)
+        ranking, qrels = self._topic_of(run, topic), published_files.topic_of_qrels(self._stored.version.file, topic)
+        scorer = Scorer(qrels, ["AP"], relevant_from=self.relevant_from, judged_grades=self.settings.judged_grades)
+        return scorer.curve(ranking, topic)
 
     def ranking(self, run: str, topic: str) -> pl.DataFrame:
         """`rank`, `document`, `score` and, where the qrels are released, `grade`: null for one that was not judged."""
         if not self.edition.shows_run_files:
             raise Hidden
-        ranking = self._topic_of(run, topic).ranking(topic).select("rank", "document", "score")
+        ranking = self._topic_of(run, topic).ranking(topic)[["rank", "document", "score"]]
         if not self.edition.publication.release_qrels:
             return ranking
         judged = (pl.col("grade") >= 0) | pl.col("grade").is_in(self.settings.judged_grades)
-        grades = self.released_qrels().only([topic]).frame.filter(judged).group_by("document").agg(pl.max("grade"))
-        return ranking.join(grades, on="document", how="left", maintain_order="left")
+        grades = published_files.topic_of_qrels(self._stored.version.file, topic).grouped.rows.lazy().filter(judged)
+        highest = grades.group_by("document").agg(pl.max("grade"))
+        return ranking.lazy().join(highest, on="document", how="left", maintain_order="left").collect()
 
-    def released_qrels(self) -> Qrels:
+    def released_qrels(self) -> Iterator[Qrels]:
+        """Some whole topics at a time. They are refused at once, but read only when the first are asked for."""
         if not self.edition.publication.release_qrels:
             raise Hidden
-        return load_qrels(self._stored.version.file)
+        return (Qrels(block) for file in [self._stored.version.file] for block in load_qrels(file).grouped.blocks())
+
+    def _file_of(self, run: str) -> str:
+        return self._files[self.row(run).run.id]
+
+    @cached_property
+    def _files(self) -> dict[str, str]:
+        return dict(self._stored.scores.values_list("run__alias", "by_topic"))
+
+    @cached_property
+    def _columns(self) -> tuple[str, ...]:
+        return tuple(column for measure in self.headings for column in ScoreMatrix.columns(measure))
+
+    @cached_property
+    def _tested(self) -> dict[str, int]:
+        return {run: place for place, run in enumerate(self.analyses["tested"])}
 
     def _topic_of(self, run: str, topic: str) -> RankedRun:
-        if topic not in self.by_topic(run)["topic"]:
-            raise Hidden
-        return self.edition._load(run, [topic])
+        self.place_of(topic)
+        copy = self.edition._copies[self.row(run).run.id]
+        return published_files.topic_of_run(copy, self.edition.publication.removed_pairs, topic)
 
 
 class Edition:
     def __init__(self, publication: Publication, only_team: str = "") -> None:
         self.publication, self.only_team = publication, only_team
-        stored = publication.runs.select_related("team").order_by("alias")
-        published = list(stored.filter(team__alias=only_team) if only_team else stored)
-        self._copies = {run.alias: run.copy for run in published}
-        self.runs = _labelled([_shown(run, publication.anonymous and not only_team) for run in published])
+        self.runs = _labelled(_shown(publication, only_team))
         self.teams = {run.team_id: run.team for run in self.runs.values()}
         self.tables = {each.name: self._table(each) for each in publication.tables.select_related("version")}
 
@@ -128,31 +153,39 @@ class Edition:
             raise Hidden
         return self.tables[qrels or next(iter(self.tables))]
 
-    def released_run(self, run: str) -> RankedRun:
-        """As it was scored, and with the name that the reader knows for its tag."""
+    def released_run(self, run: str) -> Iterator[RankedRun]:
+        """As it was scored, with the name that the reader knows for its tag, and in blocks like `released_qrels`."""
         if not self.shows_run_files or run not in self.runs:
             raise Hidden
-        return replace(self._load(run), tag=self.runs[run].name)
+        wholes = (load_run(copy, self.publication.removed_pairs) for copy in [self._copies[run]])
+        return (replace(whole, rows=rows, tag=self.runs[run].name) for whole in wholes for rows in whole.rows.blocks())
 
     def released_topics(self) -> list[Topic]:
         if not self.publication.release_topics:
             raise Hidden
-        return list(self.topics.values())
+        return [Topic(**topic) for topic in self.topics.values()]
+
+    @property
+    def topics(self) -> Mapping[str, Mapping[str, Any]]:
+        """The fields of each `Topic`, by its id. There are none unless they are released."""
+        return published_files.topics(self.publication.topics) if self.publication.release_topics else {}
 
     @cached_property
-    def topics(self) -> dict[str, Topic]:
-        """None, unless they are released."""
-        stored = read_json(self.publication.topics) if self.publication.release_topics else []
-        return {topic["id"]: Topic(**topic) for topic in stored}
-
-    def _load(self, run: str, topics: list[str] | None = None) -> RankedRun:
-        return load_run(self._copies[run], self.publication.removed_pairs, topics)
+    def _copies(self) -> dict[str, str]:
+        return dict(self.publication.runs.values_list("alias", "copy"))
 
     def _table(self, stored: PublishedQrels) -> PublishedTable:
-        figures, settings = read_json(stored.figures), ScoreSettings.from_json(stored.settings)
+        figures, settings = published_files.figures(stored.figures), ScoreSettings.from_json(stored.settings)
+        tested = not self.only_team
         rows = {
-            alias: Row(self.runs[alias], **(own | {"ranks": {}, "top": ()} if self.only_team else own))
-            for alias, own in figures.pop("runs").items()
+            alias: Row(
+                self.runs[alias],
+                own["scores"],
+                own["ranks"] if tested else {},
+                own["intervals"],
+                own["top"] if tested else (),
+            )
+            for alias, own in figures["runs"].items()
             if alias in self.runs
         }
         return PublishedTable(
@@ -173,7 +206,6 @@ class Edition:
             size=stored.version.size,
             analyses={} if self.only_team else figures,
             _stored=stored,
-            _by_topic=dict(stored.scores.values_list("run__alias", "by_topic")),
         )
 
 
@@ -181,37 +213,44 @@ def edition_for(reading: Reading) -> Edition:
     return _edition(reading.publication, reading.publication.stamp, reading.only_team)
 
 
-def read_json(sha256: str) -> Any:
-    with files.open_kept(sha256) as file:
-        return json.load(file)
-
-
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=32)
 def _edition(publication: Publication, stamp: str, only_team: str) -> Edition:
     return Edition(publication, only_team)
 
 
-def _shown(run: PublishedRun, anonymous: bool) -> ShownRun:
-    named = run.team.revealed or not anonymous
-    return ShownRun(
-        id=run.alias,
-        name=run.name if named else run.alias,
-        team=run.team.name if named else run.team.alias,
-        team_id=run.team.alias,
-        description=run.description if named else "",
-        task=run.task,
-        task_title=run.task_title,
-        type=run.type,
-        late=run.late,
-        baseline=run.baseline,
-        pooled=run.pooled,
-    )
+@lru_cache(maxsize=64)
+def _paired_test(
+    stored: tuple[tuple[str, str], ...], spread: Spread, columns: tuple[str, ...], measure: str, relevant_from: int
+) -> PairedTest:
+    """`stored` has each run's label and file."""
+    frames = {
+        label: pl.DataFrame({"topic": spread.topics, **published_files.scores(file, columns)}) for label, file in stored
+    }
+    return compare_two(ScoreMatrix.of(frames, measure, relevant_from=relevant_from), *frames)
+
+
+def _shown(publication: Publication, only_team: str) -> list[ShownRun]:
+    teams = publication.teams.filter(alias=only_team) if only_team else publication.teams.all()
+    aliases, names = {}, {}
+    for team, alias, name, revealed in teams.values_list("pk", "alias", "name", "revealed"):
+        aliases[team] = alias
+        if revealed or only_team or not publication.anonymous:
+            names[team] = name
+    runs = publication.runs.filter(team__in=list(aliases)) if only_team else publication.runs.all()
+    facts = ("task", "task_title", "type", "late", "baseline", "pooled")
+    shown = [
+        ShownRun(alias, name, names[team], aliases[team], *rest, description, name)
+        if team in names
+        else ShownRun(alias, alias, aliases[team], aliases[team], *rest, "", alias)
+        for alias, name, team, description, *rest in runs.values_list("alias", "name", "team", "description", *facts)
+    ]
+    return sorted(shown)
 
 
 def _labelled(runs: list[ShownRun]) -> dict[str, ShownRun]:
     """Two teams may give their runs one name."""
-    names = Counter(run.name for run in runs)
-    labels = {run.id: run.name if names[run.name] == 1 else f"{run.name} ({run.team})" for run in runs}
-    if len(set(labels.values())) < len(runs):
-        labels = {run.id: f"{run.name} ({run.id})" for run in runs}
-    return {run.id: replace(run, label=labels[run.id]) for run in runs}
+    names = Counter([run.name for run in runs])
+    runs = [run if names[run.name] == 1 else run._replace(label=f"{run.name} ({run.team})") for run in runs]
+    if len({run.label for run in runs}) < len(runs):
+        runs = [run._replace(label=f"{run.name} ({run.id})") for run in runs]
+    return {run.id: run for run in runs}

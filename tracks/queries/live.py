@@ -1,13 +1,19 @@
 """Scores as they stand now: a leaderboard's table, and what an organiser sees before publishing."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from django.db import connection
 
 from evaluation.correlation import ranks
 from evaluation.measures import parse_measure
 from tracks.access.results import latest_release, may_see_live_table
 from tracks.access.standing import Standing
 from tracks.kinds import KINDS
-from tracks.models import Publication, Run
+from tracks.models import Publication, QrelsVersion, Run
 from tracks.queries.qrels import current_versions
 from tracks.queries.scores import ScoreSettings, scores_under
 from tracks.queries.tables import Heading, Row, ShownRun, Table
@@ -50,32 +56,72 @@ def _table(who: Standing, qrels: str, published: Publication | None) -> Table | 
     scores = scores_under(version, settings).filter(run__state=Run.State.ACCEPTED)
     if published:
         scores = scores.exclude(run__in=published.runs.values("run"))
-    found = list(scores.order_by("run").values_list("means", *(f"run__{name}" for name in _FIELDS)))
+    # The runs are read every time, as the database gives them, and the table is made anew only if they differ.
+    with connection.cursor() as cursor:
+        cursor.execute(*scores.values_list(*(f"run__{name}" for name in _FIELDS), "by_topic").query.sql_with_params())
+        runs = tuple(cursor.fetchall())
+    return _made(version, version.qrels.name, version.created_at, settings, tuple(track.measures), track.kind, runs)
+
+
+@lru_cache(maxsize=8)
+def _made(
+    version: QrelsVersion,
+    qrels: str,
+    created_at: object,
+    settings: ScoreSettings,
+    measures: tuple[str, ...],
+    kind: str,
+    runs: tuple[tuple[Any, ...], ...],
+) -> Table:
+    means = _means(version, settings, [run[-1] for run in runs])
     rows = [
-        Row(ShownRun(str(pk), name, team, str(team_id), *rest), means, {})
-        for means, pk, name, team, team_id, *rest in found
+        Row(
+            ShownRun(str(pk), name, team, str(team_id), task, title, type, bool(late), bool(baseline)),
+            means[file],
+            {},
+            {},
+            (),
+        )
+        for pk, name, team, team_id, task, title, type, late, baseline, file in sorted(runs)
     ]
     headings = {}
-    for name in track.measures:
+    for name in measures:
         measure = parse_measure(name)
         headings[name] = Heading(
             name, measure.label(settings.relevant_from), measure.higher_is_better, measure.is_count
         )
-        for late in (False, True):
-            group = [row for row in rows if row.run.late == late]
-            merit = [row.scores[name] * (1 if measure.higher_is_better else -1) for row in group]
+    for late in (False, True):
+        group = [row for row in rows if row.run.late == late]
+        for name, heading in headings.items():
+            merit = np.array([row.scores[name] for row in group]) * (1 if heading.higher_is_better else -1)
             for row, rank in zip(group, ranks(merit).tolist(), strict=True):
-                row.ranks[name] = [rank]  # type: ignore[index]
+                row.ranks[name] = (rank,)  # type: ignore[index]
     return Table(
-        qrels=version.qrels.name,
+        qrels=qrels,
         version=version.number,
         topic_count=version.topic_count,
         relevant_from=settings.relevant_from,
         models=version.model_names,
         headings=headings,
-        share_judged=KINDS[track.kind].share_judged,
+        share_judged=KINDS[kind].share_judged,
         rows={row.run.id: row for row in rows},
     )
+
+
+def _means(version: QrelsVersion, settings: ScoreSettings, files: Sequence[str]) -> Mapping[str, Mapping[str, float]]:
+    """By the file of scores by topic, from which they follow. So a new run costs the reading of its own means only."""
+    known = _known_means(version.file, settings)
+    if missing := [file for file in files if file not in known]:
+        scores = scores_under(version, settings)
+        known.update(
+            (scores.filter(by_topic__in=missing) if len(missing) < 100 else scores).values_list("by_topic", "means")
+        )
+    return known
+
+
+@lru_cache(maxsize=8)
+def _known_means(qrels_file: str, settings: ScoreSettings) -> dict[str, Mapping[str, float]]:
+    return {}
 
 
 def _masked(table: Table, who: Standing, latest: Publication | None) -> Table:
@@ -86,9 +132,14 @@ def _masked(table: Table, who: Standing, latest: Publication | None) -> Table:
     named = set(latest.teams.filter(revealed=True).values_list("team", flat=True)) if latest else set()
     if who.team:
         named.add(who.team.pk)
+    return _naming_only(table, frozenset(map(str, named)))
+
+
+@lru_cache(maxsize=8)
+def _naming_only(table: Table, teams: frozenset[str]) -> Table:
     rows = {}
     for row in sorted(table.rows.values(), key=lambda row: [row.scores[name] for name in table.headings]):
-        if int(row.run.team_id) not in named:
-            row = replace(row, run=replace(row.run, name=NAMELESS, team=NAMELESS))
+        if row.run.team_id not in teams:
+            row = row._replace(run=row.run._replace(name=NAMELESS, team=NAMELESS))
         rows[row.run.id] = row
     return replace(table, rows=rows)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from tracks.models import QrelsVersion, Run, Track
+from tracks.models import Job, Publication, QrelsVersion, Run, Track
+from tracks.models.jobs import OPEN_STATES
 from tracks.queries.scores import ScoreSettings, unscored_runs
 
 
@@ -32,3 +33,11 @@ def obstacles(track: Track, versions: Sequence[QrelsVersion]) -> list[str]:
             )
             found.append(template % {"count": missing, "qrels": version.qrels.name})
     return found
+
+
+def archiving(publication: Publication) -> Job | None:
+    """The job that is making its archive."""
+    if publication.has_archive:
+        return None
+    jobs = Job.objects.filter(track=publication.track_id, kind="archive", state__in=OPEN_STATES)
+    return jobs.filter(arguments__publication_id=publication.pk).order_by("pk").last()

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from campaign.cli.progress import progress
 from campaign.cli.reporting import report
 from evaluation.verifying import verify
 
@@ -19,7 +20,8 @@ def command(context: click.Context, archive: Path) -> None:
     ARCHIVE is the zip file, or the folder that it unpacks to. The exit status is 0 if everything agrees, 1 if a file
     or a score differs, and 3 if the files are intact but the qrels or runs were not released.
     """
-    found = verify(archive)
+    with progress("Verifying") as bar:
+        found = verify(archive, bar)
     report(found.problems)
     if found.title:
         click.echo("".join(filter(str.isprintable, found.title)))

@@ -19,8 +19,10 @@ from tracks.actions import publications
 from tracks.actions.scores import rescore
 from tracks.models import Membership, Publication, PublicLeaderboard, PublishedRun
 from tracks.queries.live import current_table
-from tracks.queries.publishing import obstacles
+from tracks.queries.publishing import archiving, obstacles
 from tracks.queries.qrels import current_versions
+
+TEAMS_ON_A_PAGE = 20
 
 
 class SwitchesForm(forms.Form):
@@ -40,7 +42,7 @@ class SwitchesForm(forms.Form):
 
 
 class PublishForm(SwitchesForm):
-    qrels = forms.MultipleChoiceField(label=_("Qrels"), widget=forms.SelectMultiple)
+    qrels = forms.MultipleChoiceField(label=_("Qrels"), widget=forms.CheckboxSelectMultiple)
     note = forms.CharField(
         label=_("What changed, and why"),
         required=False,
@@ -111,10 +113,18 @@ def publication_page(request: HttpRequest, who: Standing, number: int) -> HttpRe
             return redirect(here)
     teams = (
         publication.teams.annotate(has_members=Exists(Membership.objects.filter(team=OuterRef("team"))))
-        .prefetch_related(Prefetch("runs", PublishedRun.objects.order_by("alias")))
+        .prefetch_related(Prefetch("runs", PublishedRun.objects.only("team", "name", "alias").order_by("alias")))
         .order_by("name")
     )
-    return show(request, who, "results/manage_one.html", publication=publication, form=form, page=paged(request, teams))
+    return show(
+        request,
+        who,
+        "results/manage_one.html",
+        publication=publication,
+        form=form,
+        page=paged(request, teams, TEAMS_ON_A_PAGE),
+        archiving=archiving(publication),
+    )
 
 
 urlpatterns = [

@@ -18,6 +18,7 @@ from campaign.web.pages import refusals_as_messages, show, track_page
 from tracks.access.results import Reading, own_team, readable_publications, reading, reading_among
 from tracks.access.standing import Standing
 from tracks.actions.publications import reveal_team
+from tracks.queries.publishing import archiving
 from tracks.refusals import Hidden
 
 PAGES = ("run", "topic", "compare", "pairs", "trust", "about")
@@ -49,7 +50,9 @@ def published_page(
         if read.publication.anonymous and not read.previewed_as and (team := own_team(who, read.publication)):
             context.update(own_team=team, own_runs=team.runs.order_by("alias"))
     elif name == "about":
-        context.update(versions=released, archive=not read.only_team and links.file(ARCHIVE))
+        context.update(
+            versions=released, archive=not read.only_team and links.file(ARCHIVE), archiving=archiving(read.publication)
+        )
     return cacheable(request, read, show(request, who, "results/page.html", **context))
 
 
