@@ -17,3 +17,13 @@ def secret_key(folder: Path) -> str:
             path.touch(mode=0o600)
             path.write_text(secrets.token_urlsafe(50))
         return path.read_text().strip()
+
+
+def remember_address(folder: Path, address: str) -> None:
+    (folder / "address").write_text(address)
+
+
+def last_address(folder: Path) -> str:
+    """Where the folder was last served, so that the links which other commands print lead there."""
+    path = folder / "address"
+    return (path.read_text() if path.exists() else "") or "http://127.0.0.1:8000"

@@ -1,5 +1,6 @@
 """Settings come from the environment. With none, the site is embedded: SQLite and files in one folder."""
 
+import logging
 import os
 from dataclasses import fields
 from pathlib import Path
@@ -22,7 +23,7 @@ DATA = Path(env.str("RUNPOOL_DATA", data_folder.DEFAULT)).resolve()
 DEBUG = env.bool("RUNPOOL_DEBUG", False)
 # Read directly, since `env` takes a value that starts with $ for the name of another variable.
 SECRET_KEY = os.environ.get("SECRET_KEY") or data_folder.secret_key(DATA)
-SITE_URL = env.str("RUNPOOL_URL", "http://127.0.0.1:8000").rstrip("/")
+SITE_URL = (env.str("RUNPOOL_URL", "") or data_folder.last_address(DATA)).rstrip("/")
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(SITE_URL).hostname or ""]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 HTTPS = SITE_URL.startswith("https:")
@@ -261,6 +262,9 @@ SPECTACULAR_SETTINGS = {
 # Logs
 
 LOG_FORMATTER = "campaign.logs.Json" if env.str("RUNPOOL_LOG_FORMAT", "text") == "json" else "campaign.logs.Plain"
+LOG_LEVEL = env.str("RUNPOOL_LOG_LEVEL", "WARNING").upper()
+if LOG_LEVEL not in logging.getLevelNamesMapping():
+    raise ImproperlyConfigured("RUNPOOL_LOG_LEVEL must be DEBUG, INFO, WARNING or ERROR.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -269,7 +273,7 @@ LOGGING = {
     # Libraries stay at WARNING whatever is asked for: below it, they log headers and signed addresses.
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        **{name: {"level": env.str("RUNPOOL_LOG_LEVEL", "WARNING").upper()} for name in ("campaign", "tracks")},
+        **{name: {"level": LOG_LEVEL} for name in ("campaign", "tracks")},
         "django": {"handlers": [], "level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
     },

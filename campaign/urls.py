@@ -14,5 +14,6 @@ def _patterns_in(package: ModuleType) -> list[URLPattern | URLResolver]:
     return [pattern for name in names for pattern in getattr(importlib.import_module(name), "urlpatterns", [])]
 
 
+handler429 = "campaign.web.account.entrance.too_many"  # allauth looks for it here.
 handler500 = "campaign.web.failures.server_error"
 urlpatterns = [path("api/v1/", include((_patterns_in(api), "api"))), *_patterns_in(web)]

@@ -67,15 +67,17 @@ def _broken_rules(run: Run, rules: RunRules) -> list[Problem]:
     return problems
 
 
-def _unknown_documents(run: Run, source: SourceLike | Sequence[SourceLike], rules: RunRules) -> list[Problem]:
-    if rules.documents is None:
-        return []
+def unknown_documents(run: Run, documents: Path) -> pl.DataFrame:
+    """The run's ids that the collection lacks, each once."""
     used = run.rows.rows.select("document").unique()
     # The collection streams past the run's ids, so its size costs time but no memory.
-    collection = pl.scan_parquet(rules.documents, glob=False).select("document")
+    collection = pl.scan_parquet(documents, glob=False).select("document")
     known = collection.join(used.lazy(), on="document", how="semi").collect(engine="streaming")
-    unknown = used.join(known, on="document", how="anti")
-    if unknown.is_empty():
+    return used.join(known, on="document", how="anti")
+
+
+def _unknown_documents(run: Run, source: SourceLike | Sequence[SourceLike], rules: RunRules) -> list[Problem]:
+    if rules.documents is None or (unknown := unknown_documents(run, rules.documents)).is_empty():
         return []
     # A checked run has forgotten its lines, so only a run with this fault pays for a second reading.
     rows: dict[str, list[pl.DataFrame]] = {}

@@ -47,9 +47,9 @@ def import_file(organiser, name, content):
     organiser.follow("Continue")
 
 
-def open_track(organiser):
+def open_track(organiser, topics="topics"):
     organiser.follow("Status")
-    organiser.press("Release topics and open now")
+    organiser.press(f"Release {topics} and open now")
 
 
 def close_track(organiser):

@@ -22,6 +22,8 @@ class Kind:
     graph_measures: tuple[str, ...] = ()
     """Scored whatever measures the organiser chose, because the graphs are drawn from them."""
     default_depth: int = 1000
+    default_grades: "tuple[StrOrPromise, ...]" = ()
+    """Labels from grade 0 upwards, in place of the usual scale."""
     topics_are_categories: bool = False
 
 
@@ -45,6 +47,7 @@ KINDS = {
         default_measures=("MicroF1", "MicroP", "MicroR", "MacroF1", "MacroP", "MacroR"),
         share_judged="Judged",
         default_depth=1_000_000,
+        default_grades=(_("Does not belong"), _("Belongs")),
         topics_are_categories=True,
     ),
 }

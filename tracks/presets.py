@@ -9,6 +9,10 @@ if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
 
+def scale_of(labels: "tuple[StrOrPromise, ...]") -> list[dict[str, Any]]:
+    return [{"value": value, "label": str(label)} for value, label in enumerate(labels)]
+
+
 @dataclass(frozen=True)
 class Preset:
     label: "StrOrPromise"
@@ -25,7 +29,7 @@ class Preset:
     def settings(self, *, ranked: bool) -> dict[str, Any]:
         """The measures and the depth are those of ranked retrieval, so a track of another kind keeps its own."""
         return {
-            "grades": [{"value": value, "label": str(label)} for value, label in enumerate(self.grade_labels)],
+            "grades": scale_of(self.grade_labels),
             "relevant_from": self.relevant_from,
             "pool_depth": self.pool_depth,
             "assessors_per_pair": self.assessors_per_pair,

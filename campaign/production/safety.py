@@ -47,8 +47,8 @@ def production_faults() -> Iterator[str]:
         yield "SECRET_KEY must be set, and the same for every process. `openssl rand -hex 32` makes one."
     if connection.vendor != "postgresql":
         yield "DATABASE_URL must name a PostgreSQL database. For a site on SQLite, use `runpool serve`."
-    if not settings.REDIS_URL:
-        yield "REDIS_URL must name a Redis server."
+    if urlsplit(settings.REDIS_URL).scheme not in ("redis", "rediss", "redis+socket"):
+        yield "REDIS_URL must name a Redis server, as in redis://127.0.0.1:6379/0."
     if not (settings.S3_BUCKET or os.environ.get("RUNPOOL_DATA")):
         yield "RUNPOOL_DATA must name a folder that every process shares, or RUNPOOL_S3_BUCKET a bucket."
 

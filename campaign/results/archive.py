@@ -16,6 +16,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 from isal import isal_zlib
 
+from campaign.production.safety import reached_from_outside
 from campaign.results import citing
 from campaign.results.choices import Choice, View
 from campaign.results.exports import export
@@ -105,7 +106,9 @@ def _make_archive(attempt: jobs.Attempt, publication_id: int) -> None:
     publication = Publication.objects.select_related("track").filter(pk=publication_id).first()
     if publication is None or publication.has_archive:
         return
-    links = StaticLinks(Edition(publication), SiteLinks.of(publication.track, Reading(publication)).permanent)
+    # An archive travels, and an address on the organiser's own machine would lead its readers nowhere.
+    address = SiteLinks.of(publication.track, Reading(publication)).permanent if reached_from_outside() else ""
+    links = StaticLinks(Edition(publication), address)
     unchanged = Publication.objects.filter(pk=publication_id, stamp=publication.stamp)
     # If a switch moves meanwhile, this archive may hold what is no longer released. So it is given up and made again.
     members = _while(unchanged.exists, _members(links, attempt))

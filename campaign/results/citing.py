@@ -15,7 +15,7 @@ RUNS_NAMED = 20
 def citation(publication: Publication, address: str) -> str:
     values = {"campaign": publication.campaign_title, "track": publication.title, "number": publication.number}
     template = _("%(campaign)s (%(year)s). %(track)s: results, version %(number)s. %(address)s")
-    return template % {**values, "year": _year(publication), "address": address}
+    return (template % {**values, "year": _year(publication), "address": address}).rstrip()
 
 
 def bibtex(publication: Publication, address: str) -> str:
@@ -26,7 +26,7 @@ def bibtex(publication: Publication, address: str) -> str:
         "year": _year(publication),
         "url": address,
     }
-    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())
+    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
     return f"@misc{{{publication.track.slug}-results-{publication.number},\n{lines}}}"
 
 

@@ -9,6 +9,7 @@ from django.utils.translation import gettext
 
 from campaign.results.choices import View
 from campaign.results.kept import Kept
+from campaign.vocabulary import worded_for
 from tracks.kinds import ELEVEN_POINTS, PRECISION_CUTOFFS
 from tracks.queries.tables import Row
 from tracks.refusals import Hidden
@@ -25,7 +26,8 @@ def draw_as(view: View, kind: str, formats: Collection[str]) -> dict[str, bytes]
     """Laying a plot out is most of the work, and is done once for all the formats."""
     if kind not in KINDS or not MEDIA_TYPES.keys() >= set(formats):
         raise Hidden
-    figure = KINDS[kind](view)
+    with worded_for(view.edition.publication.track.kind):
+        figure = KINDS[kind](view)
     return {format: bytes(_plots().render(figure, format)) for format in formats}
 
 

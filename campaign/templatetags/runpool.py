@@ -16,10 +16,11 @@ from markdown_it import MarkdownIt
 
 from campaign.problems import describe
 from evaluation.problems import Problem
-from tracks.access.phases import stage
+from tracks.access.phases import awaits_runs, stage
 
 register = template.Library()
 register.filter("stage", stage)
+register.filter("awaits_runs", awaits_runs)
 
 
 @cache

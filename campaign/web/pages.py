@@ -1,7 +1,7 @@
 """What every page of a track or campaign starts from: the visitor's standing in place of the slug."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import wraps
 from typing import Any
 
@@ -15,6 +15,7 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from campaign.problems import describe
+from campaign.vocabulary import worded_for
 from evaluation.problems import InputError
 from tracks.access.standing import CampaignStanding, Standing, as_organiser, in_campaign, in_track
 from tracks.models import Job
@@ -29,7 +30,9 @@ def track_page(view: View) -> View:
 
     @wraps(view)
     def page(request: HttpRequest, track: str, **arguments: Any) -> HttpResponseBase:
-        return view(request, in_track(request.user, track), **arguments)
+        who = in_track(request.user, track)
+        with worded_for(who.track.kind):
+            return view(request, who, **arguments)
 
     return page
 
@@ -37,7 +40,9 @@ def track_page(view: View) -> View:
 def organiser_page(view: View) -> View:
     @wraps(view)
     def page(request: HttpRequest, track: str, **arguments: Any) -> HttpResponseBase:
-        return view(request, as_organiser(request.user, track), **arguments)
+        who = as_organiser(request.user, track)
+        with worded_for(who.track.kind):
+            return view(request, who, **arguments)
 
     return login_required(page)
 
@@ -52,7 +57,8 @@ def campaign_page(view: View) -> View:
 
 def show(request: HttpRequest, who: CampaignStanding, template: str, **context: Any) -> HttpResponse:
     track = who.track if isinstance(who, Standing) else None
-    return render(request, template, {"who": who, "campaign": who.campaign, "track": track, **context})
+    with worded_for(track.kind) if track else nullcontext():
+        return render(request, template, {"who": who, "campaign": who.campaign, "track": track, **context})
 
 
 def paged(request: HttpRequest, rows: Any, size: int = ROWS_ON_A_PAGE) -> Page:

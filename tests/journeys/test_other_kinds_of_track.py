@@ -28,11 +28,11 @@ def import_qrels(organiser, qrels):
 
 def test_a_classification_track_is_averaged_by_document_and_by_category(organiser):
     track = steps.create_track(organiser, "Leaves", "leaves", {"Kind": "Classification"})
-    organiser.follow("Topics")
+    organiser.follow("Categories")
     steps.import_file(organiser, "categories.csv", "id;title\nbroad;Broad leaves\nneedle;Needles\n")
     labels = {"broad": "ash birch elm oak", "needle": "pine"}
     import_qrels(organiser, "".join(f"{kind} 0 {tree} 1\n" for kind in labels for tree in labels[kind].split()))
-    steps.open_track(organiser)
+    steps.open_track(organiser, "categories")
 
     member = steps.invite_team(organiser, "Owls", "owl")
     steps.send_run(member, "bayes.txt", "broad ash\nbroad birch\nbroad elm\nneedle pine\nneedle oak\n")

@@ -94,7 +94,9 @@ def test_every_setting_is_in_the_table():
 
 def test_unsafe_settings_are_all_refused_at_once(tmp_path):
     unsafe = {"RUNPOOL_URL": "http://runpool.example.org", "RUNPOOL_DEBUG": "1", "SECRET_KEY": "short"}
-    done = Deployment(tmp_path, **unsafe, EMAIL_URL="consolemail://").attempt("web", text=True)
+    done = Deployment(tmp_path, **unsafe, EMAIL_URL="consolemail://", REDIS_URL="127.0.0.1:6379").attempt(
+        "web", text=True
+    )
     assert done.returncode == 2
     assert re.findall(r"^- (\w+)", done.stderr, re.MULTILINE) == [*unsafe, "EMAIL_URL", "DATABASE_URL", "REDIS_URL"]
 
@@ -177,5 +179,6 @@ def test_a_check_that_runs_out_of_memory_fails_and_passes_when_retried_with_more
     assert (verdict["state"], verdict["problems"][0]["code"]) == ("failed", "job_out_of_memory")
     restart_worker("4096")
     (job,) = api.rows("tracks/trees/jobs/?state=failed")
+    assert re.search(rf'"job": {job["id"]},.*"causes": \["job_out_of_memory"\]', site.log())
     api.do(f"jobs/{job['id']}/retry/")
     assert api.get(f"runs/{run}/").json()["state"] == "accepted"

@@ -13,6 +13,10 @@ def test_a_site_prints_its_link_holds_its_folder_and_stops_on_ctrl_c(site):
     assert httpx.get(f"{site.url}/static/css/runpool.css", trust_env=False).status_code == 200
     assert (site.folder / "data").stat().st_mode & 0o077 == 0
 
+    # Other commands are not told the port, and find it in the folder.
+    untold = {name: value for name, value in site.environment.items() if name != "RUNPOOL_URL"}
+    assert subprocess.check_output([RUNPOOL, "first_account"], env=untold, text=True).startswith(f"{site.url}/link/")
+
     second = subprocess.run([RUNPOOL, "serve", "--port", "0"], env=site.environment, capture_output=True, text=True)
     assert second.returncode == 2
     assert "Another Runpool is serving" in second.stderr

@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from tracks import keys
 from tracks.access.standing import CampaignStanding, Standing, Visitor
-from tracks.models import AuditEntry, Entry, Invitation, Membership, Organiser, Team, User
+from tracks.models import AuditEntry, Entry, Invitation, Membership, Organiser, Team, Track, User
+from tracks.models.teams import BASELINE_TEAM
 from tracks.refusals import Hidden
 
 Purpose = Invitation.Purpose
@@ -80,6 +81,12 @@ def may_invite_to(who: CampaignStanding, team: Team) -> bool:
 def visible_entries(who: Standing) -> QuerySet[Entry]:
     who.require_organiser()
     return who.track.entries.select_related("team").prefetch_related(_with_members("team__memberships"))
+
+
+def without_baselines(entries: QuerySet[Entry], track: Track) -> QuerySet[Entry]:
+    """The organisers' own runs have an entry too, but it is no team to count, approve or give more time."""
+    own = track.runs.filter(baseline=True, team__name__startswith=BASELINE_TEAM, team__memberships=None)
+    return entries.exclude(team__in=own.values("team"))
 
 
 def visible_entry(who: Standing, team_id: int) -> Entry:

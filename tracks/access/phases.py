@@ -71,6 +71,21 @@ def why_closed(track: Track, entry: Entry | None, now: datetime) -> str:
     return "" if has_opened(track, now) else gettext("The track is not open for runs yet.")
 
 
+def running_extensions(track: Track) -> int:
+    """How many teams can still send runs although the others' deadline has passed."""
+    now = timezone.now()
+    if not (deadline := deadline_for(track, None)) or now <= deadline:
+        return 0
+    if not track.leaderboard and results_released(track):
+        return 0
+    return track.entries.filter(state=Entry.State.APPROVED, extended_deadline__gte=now).count()
+
+
+def awaits_runs(track: Track) -> bool:
+    """Whether pooling or releasing results now would leave out runs that are still to come in time."""
+    return not track.leaderboard and (not why_closed(track, None, timezone.now()) or bool(running_extensions(track)))
+
+
 def stage(track: Track) -> Stage:
     now = timezone.now()
     if track.leaderboard and not why_closed(track, None, now):

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from tracks.access.documents import require_collection_keeper, usable_collections
 from tracks.access.standing import Standing
 from tracks.actions import audit
+from tracks.actions.document_checks import check_documents_again
 from tracks.actions.locks import lock_track
 from tracks.actions.missing_texts import find_missing_texts
 from tracks.models import Collection, Import, Judgment, Track
@@ -43,6 +44,9 @@ def change_collection(who: Standing, **changes: Any) -> Collection:
     if changed:
         collection.save(update_fields=list(changed))
         audit.record(who.user, who.track, "change_collection", collection=collection.pk, **changed)
+    if "complete" in changed:
+        for track in collection.tracks.all():
+            check_documents_again(track, who.user)
     who.track.collection = collection
     return collection
 
@@ -60,6 +64,8 @@ def use_collection(who: Standing, collection_id: int | None) -> None:
         raise Conflict(_("Documents of this collection have been judged, so the track must keep it."))
     if track.imports.filter(kind=Import.Kind.DOCUMENTS, job__state__in=OPEN_STATES).exists():
         raise Conflict(_("Documents are being imported. Wait until that is over."))
+    if any(each and each.complete for each in (track.collection, collection)):
+        check_documents_again(track, who.user)
     who.track.collection = track.collection = collection
     track.save(update_fields=["collection"])
     find_missing_texts([track])

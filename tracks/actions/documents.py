@@ -22,6 +22,7 @@ from tracks import files, jobs
 from tracks.access.standing import Standing
 from tracks.actions import audit
 from tracks.actions.collections import collection_of
+from tracks.actions.document_checks import check_documents_again
 from tracks.actions.imports import FIRST_RECORDS, Reading, importer, start_import
 from tracks.actions.missing_texts import find_missing_texts
 from tracks.bulk import insert_new, listed, recount
@@ -183,6 +184,8 @@ class _Load:
                     collection.texts += new_texts
                     collection.save()
                     find_missing_texts(collection.tracks.all())
+                    for track in collection.tracks.all() if collection.complete and merged.added else ():
+                        check_documents_again(track, reading.attempt.job.user)
                 if written:
                     batch.save()
                 else:

@@ -59,6 +59,10 @@ NOTHING_RETRIEVED = gettext_noop(
     "The runs that were compared retrieve none of the judged documents, so they would score 0. "
     "The qrels have %(found)s, and the runs have %(expected)s."
 )
+EARLIER_ROUNDS = gettext_noop(
+    "Earlier rounds judged some of these pairs (%(count)s in all), so they are removed from every run. The relevant "
+    "ones would count as missed and lower the scores. Import only this round's judgments."
+)
 
 
 def import_qrels(who: Standing, file: File, *, preview: bool = False, **options: Any) -> Job:
@@ -83,6 +87,7 @@ def _import_qrels(reading: Reading) -> None:
     )
     if qrels:
         _compare_documents(reading, qrels)
+        _note_earlier_rounds(reading, qrels)
         if record.preview and not reading.has_errors:
             refuse_unreachable(track, name, int(shown["grade"].to_numpy().max()), None)
             Scorer(qrels, track.measures, relevant_from=track.relevant_from)
@@ -164,6 +169,13 @@ def _compare_documents(reading: Reading, qrels: Qrels) -> None:
         )
     elif not met(rule):
         reading.note("nothing-retrieved", NOTHING_RETRIEVED, found=some(ids), expected=some(tops[0]))
+
+
+def _note_earlier_rounds(reading: Reading, qrels: Qrels) -> None:
+    if removed := reading.track.removed_pairs:
+        pairs = qrels.frame.select(PAIR).unique().join(files.read_frame(removed), on=PAIR, how="semi")
+        if len(pairs):
+            reading.note("earlier-rounds", EARLIER_ROUNDS, count=len(pairs))
 
 
 def _compare_with_collection(reading: Reading, ids: set[str]) -> None:

@@ -16,10 +16,10 @@ from tracks.access.runs import require_open, require_participant
 from tracks.access.standing import Standing
 from tracks.actions import audit, run_form, run_places
 from tracks.models import Entry, Job, Run, RunFile, Task, Team, Topic
+from tracks.models.teams import BASELINE_TEAM
 from tracks.prepared import prepared
 from tracks.refusals import Conflict, Forbidden, Refused, validate
 
-BASELINE_TEAM = "Baselines"
 SAID_OF_A_RUN = ("name", "task_id", "description", "type", "answers", "encoding", "replaces_id")
 
 

@@ -14,7 +14,7 @@ from tracks.actions.locks import lock_track
 from tracks.actions.rounds import follow_rounds
 from tracks.actions.scores import score_missing
 from tracks.models import Run, Task, Track
-from tracks.presets import PRESETS
+from tracks.presets import PRESETS, scale_of
 from tracks.refusals import Conflict, Refused, unique, validate
 
 COPIED = (
@@ -54,6 +54,8 @@ def create_track(
             raise Refused(_("The preset must be one of: %(presets)s.") % {"presets": ", ".join(PRESETS)}, "preset")
         settings = {**PRESETS[preset].settings(ranked=kind.ranked), **settings}
     settings = {"measures": kind.default_measures, "max_depth": kind.default_depth, **settings}
+    if kind.default_grades:
+        settings.setdefault("grades", scale_of(kind.default_grades))
 
     track = Track(campaign=who.campaign, slug=slug, title=title, **track_checks.tidied(settings))
     track_checks.check_settings(track)

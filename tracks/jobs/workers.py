@@ -1,5 +1,6 @@
 """Which processes do the jobs, and what becomes of the job of one that is gone."""
 
+import logging
 import os
 import socket
 from collections.abc import Callable
@@ -9,6 +10,8 @@ from django.db.models.functions import Now
 
 from tracks.models import Job
 from tracks.models.jobs import Worker
+
+logger = logging.getLogger(__name__)
 
 
 def process_name(pid: int | None = None) -> str:
@@ -30,3 +33,6 @@ def end_job_of(pid: int, ending: Callable[[Job], None]) -> None:
     held = Job.objects.filter(state=Job.State.RUNNING, lease_until__isnull=False, worker=process_name(pid))
     for job in held.select_for_update(no_key=True):
         ending(job)
+        facts = {"job": job.pk, "kind": job.kind, "attempt": job.attempt, "state": job.state}
+        causes = [problem["code"] for problem in job.problems]
+        logger.warning("Job %s lost its process %s.", job.pk, pid, extra={"facts": {**facts, "causes": causes}})

@@ -2,6 +2,9 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+BASELINE_TEAM = "Baselines"
+"""What the organisers' own runs are filed under. It gets a number if people have taken the name."""
+
 
 class Team(models.Model):
     campaign = models.ForeignKey("Campaign", models.PROTECT, related_name="teams")

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from tracks.access import phases
+from tracks.access.people import without_baselines
 from tracks.models import Entry, QrelsVersion, Run, Track
 from tracks.models.jobs import OPEN_STATES
 from tracks.queries.pools import runs_left_out
@@ -40,7 +41,7 @@ class Status:
     def counts(self) -> dict[str, int]:
         track = self.track
         runs = dict(track.runs.values_list("state").annotate(Count("pk")))
-        entries = dict(track.entries.values_list("state").annotate(Count("pk")))
+        entries = dict(without_baselines(track.entries.all(), track).values_list("state").annotate(Count("pk")))
         return {
             "topics": census(track).topics,
             "documents": track.collection.size if track.collection else 0,
@@ -89,6 +90,11 @@ class Status:
     def _while_open(self) -> Note:
         entered = self.track.entries.filter(state=Entry.State.APPROVED, team__memberships__isnull=False)
         if not entered.exists() and not self.track.runs.filter(baseline=False).exists():
+            if self.counts["teams_waiting"]:
+                return Note("invite_teams", _("Teams are waiting for your approval."), "teams", _("See the teams"))
+            if self.counts["teams"]:
+                text = _("No team has a member yet. Pass on their links.")
+                return Note("invite_teams", text, "teams", _("See the teams"))
             text = _("The track is open, but no team has entered it.")
             return Note("invite_teams", text, "teams", _("Invite teams"))
         if not self.track.deadline and self.counts["runs"]:
@@ -109,6 +115,9 @@ class Status:
             text = _("The track has qrels. Look through the results, then choose who sees them.")
             return Note("publish", text, "results", _("Preview and publish"))
         if not counts["pooled"] and not counts["judgments"]:
+            if self._extensions:
+                text = _("The deadline has passed. Wait for the extensions to end before you pool the runs.")
+                return Note("wait_for_runs", text, "teams", _("See the teams"))
             text = _("The runs are in. Pool them for judging, or import qrels if you have them.")
             return Note("build_pool", text, "pool", _("Build the pool"))
         if counts["judgments"] and not self._left_to_judge():
@@ -121,6 +130,10 @@ class Status:
                 "assign", _("The pool is ready, and no topic has an assessor."), "assessors", _("Assign topics")
             )
         return Note("judge", _("Assessors are judging the pool."), "assessors", _("See their progress"))
+
+    @cached_property
+    def _extensions(self) -> int:
+        return phases.running_extensions(self.track)
 
     def _left_to_judge(self) -> bool:
         pool = pool_progress(self.track)
@@ -152,6 +165,13 @@ class Status:
         track = self.track
         if track.reopened_at or self.stage == phases.Stage.PUBLISHED:
             return
+        if count := self._extensions:
+            text = ngettext(
+                "%(count)s team has an extension, and can still send runs.",
+                "%(count)s teams have extensions, and can still send runs.",
+                count,
+            )
+            yield Note("extensions", text % {"count": count}, "teams")
         if track.opens_at and not track.topics_released_at:
             text = _("The track will not open on its date, because the topics have no release date.")
             yield Note("no_release", text, "settings")

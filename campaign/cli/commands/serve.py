@@ -28,6 +28,7 @@ def command(data: Path | None, port: int, worker: bool, demo: bool) -> None:
     demo_to_build = demo and _begin_demo(data)
     address = f"http://127.0.0.1:{listener.getsockname()[1]}"
     os.environ.setdefault("RUNPOOL_URL", address)
+    data_folder.remember_address(data, address)
 
     with opened_site(data):
         from campaign import embedded, web_server

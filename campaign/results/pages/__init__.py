@@ -15,6 +15,7 @@ from campaign.results.kept import Kept
 from campaign.results.links import Links, SiteLinks
 from campaign.results.pages import analyses, runs, tables
 from campaign.results.pages.sheet import Sheet
+from campaign.vocabulary import worded_for
 
 CONTEXTS: dict[str, Callable[[Sheet], dict[str, Any]]] = {
     "overview": tables.table,
@@ -42,7 +43,8 @@ def body(name: str, view: View, links: Links) -> SafeString:
         "measure": table.headings[view.measure],
         "is_static": links.is_static,
     }
-    return mark_safe(render_to_string(f"results/{name}.html", context | CONTEXTS[name](sheet)))
+    with worded_for(view.edition.publication.track.kind):
+        return mark_safe(render_to_string(f"results/{name}.html", context | CONTEXTS[name](sheet)))
 
 
 def cached_body(name: str, view: View, links: SiteLinks) -> SafeString:

@@ -67,7 +67,9 @@ def forgotten_password(request: HttpRequest) -> HttpResponse:
 
 
 def too_many(request: HttpRequest) -> HttpResponse:
-    return render(request, "429.html", status=429)
+    response = render(request, "429.html", status=429)
+    response["Retry-After"] = 60
+    return response
 
 
 urlpatterns = [

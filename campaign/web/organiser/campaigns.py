@@ -34,7 +34,9 @@ def campaign_organiser_page(view: View) -> View:
 
 class NewCampaignForm(forms.Form):
     title = forms.CharField(label=_("Title"), max_length=200)
-    slug = forms.SlugField(label=_("Short name"), help_text=_("Used in addresses. It cannot be changed."))
+    slug = forms.SlugField(
+        label=_("Short name"), help_text=_("Used in addresses, so with no spaces: adhoc-2027. It cannot be changed.")
+    )
 
 
 class SettingsForm(forms.Form):

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
@@ -12,10 +14,13 @@ from campaign.web.pages import organiser_page, refusals_on, show
 from tracks.access.documents import keeps_collection, usable_collections
 from tracks.access.standing import Standing
 from tracks.actions.collections import change_collection, use_collection
+from tracks.actions.document_checks import last_check
+from tracks.models import Run
 from tracks.queries.documents import current_documents, document_address, documents_after, has_id
 from tracks.queries.missing_texts import count_without_text, pooled_without_text
 
 DOCUMENTS_ON_A_PAGE = 15
+RUNS_NAMED = 20
 
 
 class CollectionForm(forms.Form):
@@ -28,7 +33,9 @@ class CollectionForm(forms.Form):
         help_text=_("For documents that cannot be hosted here. Assessors get this link, with the id in place of {id}."),
     )
     complete = forms.BooleanField(
-        label=_("The collection is complete: reject runs that name any other document"), required=False
+        label=_("The collection is complete: reject runs that name any other document"),
+        required=False,
+        help_text=_("Runs that are already accepted stay so. They are checked again, and get a warning."),
     )
 
 
@@ -60,7 +67,14 @@ def manage_documents(request: HttpRequest, who: Standing) -> HttpResponse:
         following=found[-2].name if len(found) > DOCUMENTS_ON_A_PAGE else "",
         lacking=count_without_text(who.track),
         **context,
+        **(_runs_outside(who) if collection and collection.complete else {}),
     )
+
+
+def _runs_outside(who: Standing) -> dict[str, Any]:
+    check = last_check(who.track)
+    found = who.track.runs.filter(pk__in=check.result.get("runs", ()) if check else (), state=Run.State.ACCEPTED)
+    return {"check": check, "outside": found.count(), "outside_runs": found.order_by("pk")[:RUNS_NAMED]}
 
 
 @organiser_page

@@ -18,7 +18,9 @@ from tracks.presets import PRESETS
 class NewTrackForm(forms.Form):
     title = forms.CharField(label=_("Title"), max_length=200)
     slug = forms.SlugField(
-        label=_("Short name"), max_length=50, help_text=_("Used in addresses. It cannot be changed.")
+        label=_("Short name"),
+        max_length=50,
+        help_text=_("Used in addresses, so with no spaces: adhoc-2027. It cannot be changed."),
     )
     kind = forms.ChoiceField(
         label=_("Kind"), required=False, choices=[(name, kind.label) for name, kind in KINDS.items()]
@@ -38,7 +40,7 @@ class NewTrackForm(forms.Form):
         start = self.fields["start"]
         assert isinstance(start, forms.ChoiceField)
         start.choices = [
-            ("", gettext("The defaults: grades 0 to 3, relevant from 1")),
+            ("", gettext("The defaults of its kind")),
             (gettext("A preset"), [(f"preset:{name}", preset.label) for name, preset in PRESETS.items()]),
             *([(gettext("A copy of a track"), copies)] if copies else []),
         ]

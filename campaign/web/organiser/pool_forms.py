@@ -4,6 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from campaign.web.organiser.ticks import IdTicks
+from tracks.kinds import KINDS
 from tracks.models import PoolExtension, Run, Track
 from tracks.queries.pool_plans import SHALLOW_DEPTH, PoolPlan
 
@@ -89,6 +90,7 @@ class PoolForm(forms.Form):
         if initial["method"] == Method.ADAPTIVE:
             initial |= {"first_depth": initial["depth"], "depth": track.pool_depth}
         super().__init__(data, initial=initial)
+        self.ranked = KINDS[track.kind].ranked
         runs = track.runs.filter(state=Run.State.ACCEPTED).order_by("team__name", "priority", "pk")
         choices = [(pk, f"{team} · {name}") for pk, team, name in runs.values_list("pk", "team__name", "name")]
         self.fields["runs"].choices = choices  # type: ignore[attr-defined]

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from campaign.web.organiser.pool_forms import HandPickedForm, PoolForm, strata_text
 from campaign.web.pages import follow, organiser_page, paged, refusals_as_messages, refusals_on, show
-from tracks.access.phases import Stage, stage
+from tracks.access.phases import awaits_runs
 from tracks.access.standing import Standing
 from tracks.actions import pool_previews
 from tracks.actions.adaptive import stop_adaptive_judging
@@ -55,7 +55,7 @@ def pool(request: HttpRequest, who: Standing) -> HttpResponse:
         without_text=count_pairs_without_text(track),
         left_out=list(runs_left_out(track).select_related("team")),
         last_depth=depths[0] if depths else track.pool_depth,
-        still_open=stage(track) == Stage.OPEN,
+        still_open=awaits_runs(track),
         building=track.jobs.filter(kind="build_pool", state__in=[Job.State.QUEUED, Job.State.RUNNING]).first(),
     )
 

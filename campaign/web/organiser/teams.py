@@ -13,7 +13,7 @@ from campaign.web.account.fields import sent
 from campaign.web.pages import next_page, organiser_page, paged, refusals_as_messages, refusals_on, show
 from campaign.web.participant.teams import TeamForm
 from campaign.web.times import MomentField, ZonedForm
-from tracks.access.people import may_invite_to, visible_entries, visible_entry
+from tracks.access.people import may_invite_to, visible_entries, visible_entry, without_baselines
 from tracks.access.standing import Standing
 from tracks.actions import entries
 from tracks.actions.invitations import invite_to_team
@@ -41,7 +41,7 @@ def teams(request: HttpRequest, who: Standing) -> HttpResponse:
         request,
         who,
         "organiser/teams.html",
-        page=paged(request, visible_entries(who).order_by(waiting_first, "team__name")),
+        page=paged(request, without_baselines(visible_entries(who), who.track).order_by(waiting_first, "team__name")),
         at_once=entries.admits_at_once(who.track),
         form=form,
         secret=secret,
@@ -66,6 +66,7 @@ def extension(request: HttpRequest, who: Standing, team_id: int) -> HttpResponse
     if form.is_valid():
         with refusals_on(form):
             entries.extend_deadline(who, entry, form.cleaned_data["extended_deadline"])
+            messages.success(request, _("The deadline for %(team)s is saved.") % {"team": entry.team})
             return redirect("manage_teams", who.track.slug)
     return show(request, who, "organiser/extension.html", entry=entry, form=form)
 

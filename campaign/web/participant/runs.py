@@ -20,13 +20,15 @@ def team_runs(request: HttpRequest, who: Standing) -> HttpResponse:
     if not (who.participates and who.team):
         return redirect("participate", who.track.slug)
     now = timezone.now()
+    left = allowances(who.track, who.team, now)
     return runs_page(
         request,
         who,
         "participant/runs.html",
         visible_runs(who).filter(team=who.team),
         organising=False,
-        allowances=allowances(who.track, who.team, now),
+        allowances=left,
+        used_up=not any(allowance.left for allowance in left),
         closed=phases.why_closed(who.track, who.entry, now),
         deadline=phases.deadline_for(who.track, who.entry),
         kind=KINDS[who.track.kind],

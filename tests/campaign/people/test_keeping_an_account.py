@@ -54,6 +54,7 @@ def test_five_wrong_passwords_stop_the_right_one_too():
 def test_sign_ups_from_one_address_are_limited():
     answers = [pages().post("/accounts/signup/", newcomer(f"member{number}")) for number in range(21)]
     assert [answer.status_code for answer in answers] == [302] * 20 + [429]
+    assert answers[-1]["Retry-After"] == "60"
 
 
 def test_changing_the_password_takes_the_old_one_and_ends_other_sessions():

@@ -91,7 +91,7 @@ def test_a_classification_track_has_no_curves_and_verifies(tmp_path):
     cast = Cast(kind="classification", measures=["MicroF1", "MacroF1"])
     cast.submit("7 ash\n7 birch\n8 oak\n")
     cast.submit("7 fir\n8 oak\n", by=cast.rival, name="second")
-    cast.add_qrels()
+    cast.add_qrels("7 0 ash 1\n7 0 birch 0\n7 0 cedar 1\n8 0 elm 0\n8 0 oak 1\n")
     publish(cast, **EVERYTHING)
     run = ids()["first"]
     assert api().get(f"{API}results/").json()["results"][0]["scores"]["MicroF1"] == pytest.approx(2 / 3)

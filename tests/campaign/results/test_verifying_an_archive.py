@@ -8,10 +8,18 @@ import zipfile
 
 from tests.archives import altered, download, verify
 from tests.cast import pages, work
-from tests.publishing import EVERYTHING, FIRST, ids, publish
+from tests.publishing import EVERYTHING, FIRST, ids, publish, unpacked
 
 
-def test_the_pages_of_an_archive_lead_only_to_its_own_files(scored, tmp_path, blank_plots):
+def test_an_archive_made_on_a_laptop_cites_no_address_of_the_laptop(scored, tmp_path, blank_plots):
+    publish(scored, **EVERYTHING)
+    files = unpacked(download(tmp_path).read_bytes())
+    assert json.loads(files["trees-1/publication.json"])["citation"].endswith("Trees: results, version 1.")
+    assert [name for name, content in files.items() if b"127.0.0.1" in content] == []
+
+
+def test_the_pages_of_an_archive_lead_only_to_its_own_files(scored, tmp_path, blank_plots, settings):
+    settings.SITE_URL = "https://runpool.example.org"
     scored.add_qrels("7 0 birch 1\n8 0 elm 1\n8 0 oak -1\n", name="other")
     publish(scored, qrels=["main", "other"], **EVERYTHING)
     path = download(tmp_path)
@@ -19,7 +27,7 @@ def test_the_pages_of_an_archive_lead_only_to_its_own_files(scored, tmp_path, bl
         packed.extractall(tmp_path / "unpacked")
     folder = tmp_path / "unpacked" / "trees-1"
     links = {link for page in folder.glob("*.html") for link in re.findall(r'(?:href|src)="([^"]*)"', page.read_text())}
-    assert [link for link in links if not (folder / link).is_file()] == [f"http://127.0.0.1:8000{FIRST}"]
+    assert [link for link in links if not (folder / link).is_file()] == [f"https://runpool.example.org{FIRST}"]
     assert "0.6667" in (folder / "index.html").read_text()
     assert [
         row["run"] for row in csv.DictReader((folder / "tables/other.csv").read_text("utf-8-sig").splitlines())

@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from tests.cast import QRELS, RUN, api, pages, upload, work
+from tests.importing import Importer
 from tests.publishing import publish
 from tests.rules import BROKEN, TRACK, act, allow, change, left, patch, seen, send, verdict
 from tracks.models import Score
@@ -99,6 +100,14 @@ def test_what_earlier_rounds_judged_is_removed_before_cut_offs_pooling_and_scori
     assert patch(cast, follows=[]).status_code == 200
     cast.track.refresh_from_db()
     assert cast.track.removed_pairs == ""
+
+
+def test_importing_qrels_that_repeat_an_earlier_round_is_warned_of(cast):
+    earlier_round(cast, "one", "8 0 oak 1\n8 0 fir 0\n")
+    change(cast, follows=["one"])
+    importer = Importer(cast.organiser)
+    assert importer.send("qrels", QRELS, preview=True)["problems"]["earlier-rounds"]["count"] == 1
+    assert "earlier-rounds" not in importer.send("qrels", "7 0 oak 1\n8 0 elm 1\n", preview=True)["problems"]
 
 
 def test_qrels_that_an_earlier_round_gets_later_are_removed_too(cast):
