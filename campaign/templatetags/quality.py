@@ -5,8 +5,10 @@ from typing import Any
 
 from django import template
 from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
+from campaign.templatetags.runpool import intcomma
 from evaluation.merging import RULES
 
 register = template.Library()
@@ -22,6 +24,14 @@ def marked(assessor: Any) -> str:
 @register.filter
 def share(value: float | None) -> str:
     return "–" if value is None else f"{value:.0%}"
+
+
+@register.filter
+def spread_cells(row: Mapping[str, Any]) -> SafeString:
+    """The cells under quality/spread_head.html. They are many, and hold only numbers."""
+    seconds = "–" if row["median_seconds"] is None else str(int(row["median_seconds"] + 0.5))
+    cells = [*map(intcomma, [*row["grades"].values(), row["cannot_judge"]]), share(row["relevant_share"]), seconds]
+    return mark_safe("".join(f'<td class="number">{cell}</td>' for cell in cells))
 
 
 @register.filter

@@ -24,7 +24,7 @@ from tracks.queries.judgments import current_judgments
 from tracks.queries.pools import pooled_pairs
 from tracks.refusals import Refused, validate
 
-ROWS_IN_A_BATCH = 3000
+ROWS_IN_A_BATCH = 2000
 
 NAMELESS = gettext_noop("The file does not say whose judgments these are. Give the assessor's name.")
 SEVERAL_NAMES = gettext_noop("The file's assessor column has several names. Leave the name blank to use them.")

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 
 from campaign.web.account.fields import InvitationForm, sent
 from campaign.web.organiser.pool_forms import IdsField
+from campaign.web.organiser.quality import TOPICS_SHOWN
 from campaign.web.organiser.ticks import Ticks
 from campaign.web.pages import organiser_page, paged, refusals_as_messages, refusals_on, show
 from tracks.access.judging import readable_assessors, visible_assessor, visible_assignment
@@ -104,7 +105,7 @@ def assessors(request: HttpRequest, who: Standing) -> HttpResponse:
     progress, teams = progress_by_assessor(track), competing_teams(track)
     held = Q(assignments__ended_at=None, assignments__sample_only=False, assignments__topic__dropped=False)
     people = list(track.assessors.annotate(topic_count=Count("assignments", filter=held)).order_by("-on_duty", "pk"))
-    page = paged(request, progress_of_pool(track).filter(dropped=False))
+    page = paged(request, progress_of_pool(track).filter(dropped=False), TOPICS_SHOWN)
     holders, by_id = defaultdict(list), {person.pk: person for person in people}
     on_page = Assignment.objects.filter(topic__in=[row["id"] for row in page], ended_at=None, sample_only=False)
     for topic, assessor in on_page.order_by("seat").values_list("topic", "assessor"):

@@ -9,6 +9,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from campaign.web.organiser.pool_forms import HandPickedForm, PoolForm, strata_text
+from campaign.web.organiser.quality import TOPICS_SHOWN
 from campaign.web.pages import follow, organiser_page, paged, refusals_as_messages, refusals_on, show
 from tracks.access.phases import awaits_runs
 from tracks.access.standing import Standing
@@ -50,7 +51,7 @@ def pool(request: HttpRequest, who: Standing) -> HttpResponse:
         form=form,
         by_hand=by_hand,
         steps=[(step, _described(step)) for step in steps],
-        page=paged(request, progress_of_pool(track)),
+        page=paged(request, progress_of_pool(track), TOPICS_SHOWN),
         totals=pool_progress(track),
         without_text=count_pairs_without_text(track),
         left_out=list(runs_left_out(track).select_related("team")),

@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
+from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 
 from campaign.web.organiser.assessor_fields import assessors_field, threshold_field
@@ -19,6 +20,8 @@ from tracks.queries.quality import TopicWork, work_by_assessor, working_assessor
 from tracks.queries.votes import picked_assessors
 
 PAIRS_SHOWN = 50
+TOPICS_SHOWN = 50
+"""Their table is a page's second."""
 
 
 @organiser_page
@@ -27,7 +30,7 @@ def progress_page(request: HttpRequest, who: Standing) -> HttpResponse:
     assessors = list(working_assessors(track))
     chosen = next((each for each in assessors if each["name"] == request.GET.get("assessor")), None)
     work = TopicWork(track, [chosen["name"]] if chosen else None)
-    page = paged(request, work.topics())
+    page = paged(request, work.topics(), TOPICS_SHOWN)
     return show(
         request,
         who,
@@ -49,7 +52,7 @@ def agreement_page(request: HttpRequest, who: Standing) -> HttpResponse:
     form.fields["assessors"] = assessors_field(track.assessors.order_by("name"), _("Assessors"), initial=people)
     form.fields["threshold"] = threshold_field(track, _("Lowest relevant grade"), required=False)
     panel = Panel(track, *(form.cleaned_data[name] for name in form.fields)) if form.is_valid() else Panel(track)
-    page, pairs = paged(request, panel.topics()), panel.pairs
+    page, pairs = paged(request, panel.topics(), TOPICS_SHOWN), panel.pairs
     return show(
         request,
         who,
@@ -92,7 +95,12 @@ def disagreements_page(request: HttpRequest, who: Standing) -> HttpResponse:
         filters=Among.choices,
         topic=topic,
         page=page,
-        rows=[{**row, "given": zip(map(names.get, row["assessors"]), row["grades"], strict=True)} for row in page],
+        rows=[
+            row
+            | {"given": zip(map(names.get, row["assessors"]), map(str, row["grades"]), strict=True)}
+            | {"query": urlencode({"topic": row["topic"], "document": row["document"], "among": among.value})}
+            for row in page
+        ],
     )
 
 
