@@ -18,7 +18,7 @@ class Place:
 
 
 def world(bench):
-    """The gate's `ids`, and each role's session and token."""
+    """The gate's `ids`, and each role's token."""
     kept = json.loads((Path(bench.folder) / "benchmark" / "world.json").read_text())
     return SimpleNamespace(**kept | {"ids": SimpleNamespace(**kept["ids"])})
 

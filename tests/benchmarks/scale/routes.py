@@ -18,7 +18,7 @@ from tests.benchmarks.scale.bench import Row
 from tests.benchmarks.scale.meter import counting_queries, metered
 from tests.benchmarks.scale.requests import requests
 from tests.benchmarks.scale.stages import account, standing
-from tests.cast import api
+from tests.cast import api, pages
 from tests.gate.asking import encoded
 from tests.gate.table import API
 from tests.gate.test_every_route import left_out
@@ -81,15 +81,16 @@ def _time(client, request, change):
 
 class Asker:
     def __init__(self, world):
-        self.world, self.client = world, Client()
+        self.tokens, self.client = world.tokens, Client()
+        self.sessions = {role: pages(account(role)).cookies["sessionid"].value for role in world.tokens}
 
     def ask(self, role, request):
         """A write is taken back afterwards, so its time has no commit in it."""
         self.client.cookies, headers, writes = SimpleCookie(), {}, request.method != "GET"
         if role != "visitor" and request.address.startswith(API):
-            headers["Authorization"] = f"Bearer {self.world.tokens[role]}"
+            headers["Authorization"] = f"Bearer {self.tokens[role]}"
         elif role != "visitor":
-            self.client.cookies["sessionid"] = self.world.sessions[role]
+            self.client.cookies["sessionid"] = self.sessions[role]
         row, body = Row("write" if writes else "read", ""), encoded(request)
         with undone() if writes else nullcontext():
             if request.works_in == "preparing":
@@ -103,7 +104,9 @@ class Asker:
                     row.kind, row.first_byte_seconds = "download", time.perf_counter() - began
                 row.sent_bytes += sum(map(len, chunks))
         status, must_change = response.status_code, writes and request.works_in
-        if status >= 400 and (must_change or not writes or status == 404):
+        if status == 401 or response.get("Location", "").startswith("/accounts/login/?"):
+            row.error = "It asks to sign in."
+        elif status >= 400 and (must_change or not writes or status == 404):
             row.error = f"Refused with {status}."
         elif must_change and not changes:
             row.error = "Refused: nothing changed."

@@ -75,7 +75,7 @@ def take(bench, stage, *arguments):
 @transaction.atomic
 def people(bench):
     world, now, size = World(), timezone.now(), bench.shapes
-    keys = {"ids": vars(world.ids), "sessions": world.sessions, "tokens": world.tokens}
+    keys = {"ids": vars(world.ids), "tokens": world.tokens}
     (Path(bench.folder) / "benchmark" / "world.json").write_text(json.dumps(keys))
     User.objects.filter(email__in=[f"{role}@example.org" for role in ROLES]).update(password=world.outsider.password)
 
