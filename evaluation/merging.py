@@ -33,7 +33,7 @@ def merge(judgments: pl.DataFrame, rule: str | None = None, threshold: int = 1) 
     median, then to the lower. With no rule, a disagreement is an error.
     """
     pairs = merged_pairs(judgments, rule, threshold)
-    if not rule and (disputed := pairs["disputed"].sum()):
+    if not rule and (disputed := int(pairs["disputed"].sum())):
         template = gettext_noop("Documents that assessors disagree on: %(pairs)s. Adjudicate, or choose a merge rule.")
         raise InputError(Problem("disagreements", template, {"pairs": disputed}))
     return pairs.select(*PAIR, "grade")

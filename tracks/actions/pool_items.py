@@ -35,7 +35,7 @@ def write_hidden(
     """A step that nothing shows until it is made `ready`."""
     with attempt.holding():
         extension = track.pool_extensions.create(ready=False, settings={"job": attempt.job.pk})
-    clear_abandoned_steps(extension)
+    _clear_abandoned(extension)
     for start in range(0, len(items), ROWS_IN_A_BATCH):
         batch = items.slice(start, ROWS_IN_A_BATCH)
         if start:
@@ -66,7 +66,11 @@ def show_items(extension: PoolExtension, items: pl.DataFrame, *, rewrite: bool) 
 
 
 @jobs.chore
-def clear_abandoned_steps(successor: PoolExtension | None = None) -> None:
+def clear_abandoned_steps() -> None:
+    _clear_abandoned(None)
+
+
+def _clear_abandoned(successor: PoolExtension | None) -> None:
     """Those that a job left hidden when it failed, or in an attempt before the one that is making `successor`."""
     for step in PoolExtension.all_steps.filter(ready=False):
         replaced = successor and successor.settings == step.settings and step.pk < successor.pk

@@ -3,21 +3,28 @@
 import hashlib
 import struct
 from collections import Counter, defaultdict
+from typing import Any
 
 from django.db import migrations
 
 POSTPONED = 2**62
 
 
-def count_everything(apps, schema_editor):
-    def rows(name):
+def count_everything(apps: Any, schema_editor: Any) -> None:
+    def rows(name: str) -> Any:
         return apps.get_model("tracks", name)._base_manager
 
     models = set(rows("Assessor").filter(kind="model").values_list("pk", flat=True))
+    used = {
+        topic for name in ("PoolItem", "Judgment") for topic in rows(name).values_list("topic", flat=True).distinct()
+    }
     for topic, track in rows("Topic").values_list("pk", "track"):
+        if topic not in used:
+            continue
         items = rows("PoolItem").filter(topic=topic, extension__ready=True)
         pool = dict(items.values_list("document", "shared"))
-        said, made = defaultdict(dict), Counter()
+        said: dict[str, dict] = defaultdict(dict)
+        made: Counter[int] = Counter()
         judgments = rows("Judgment").filter(topic=topic).order_by("number")
         for document, assessor, *what in judgments.values_list("document", "assessor", "grade", "seconds"):
             said[document][assessor] = what
@@ -31,7 +38,7 @@ def count_everything(apps, schema_editor):
             count_waiting(list(rows("Assignment").filter(topic=topic)), pool, said)
 
 
-def count_work(tallies, topic, said, made):
+def count_work(tallies: Any, topic: int, said: dict, made: Counter[int]) -> None:
     current = defaultdict(list)
     for by_assessor in said.values():
         for assessor, what in by_assessor.items():
@@ -48,9 +55,10 @@ def count_work(tallies, topic, said, made):
         )
 
 
-def count_votes(rows, topic, said, models):
+def count_votes(rows: Any, topic: int, said: dict, models: set[int]) -> None:
     settled = dict(rows("Adjudication").filter(topic=topic).order_by("pk").values_list("document", "grade"))
-    tallies, disputes, counts = rows("VoteTally"), rows("Dispute"), Counter()
+    tallies, disputes = rows("VoteTally"), rows("Dispute")
+    counts: Counter[tuple] = Counter()
     disputed = []
     for document, by_assessor in said.items():
         graded = sorted((assessor, grade) for assessor, (grade, _) in by_assessor.items() if grade is not None)
@@ -75,7 +83,7 @@ def count_votes(rows, topic, said, models):
     )
 
 
-def count_waiting(assignments, pool, said):
+def count_waiting(assignments: list, pool: dict[str, bool], said: dict) -> None:
     for mine in assignments:
         if mine.ended_at is None:
             seated = {other.assessor_id for other in assignments if other is mine or other.seat == (mine.seat or 0)}
@@ -84,7 +92,7 @@ def count_waiting(assignments, pool, said):
             mine.save(update_fields=["waiting"])
 
 
-def keep_postponed(apps, schema_editor):
+def keep_postponed(apps: Any, schema_editor: Any) -> None:
     later = defaultdict(list)
     items = apps.get_model("tracks", "WaitingItem").objects.filter(position__gte=POSTPONED).order_by("position")
     for assessor, topic, document in items.values_list("assessor", "topic", "document"):

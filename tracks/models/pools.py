@@ -1,4 +1,4 @@
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.db import models
 from django.utils import timezone
@@ -7,13 +7,13 @@ from django.utils.translation import gettext_lazy as _
 from tracks.models.fields import stored_file
 
 
-class _ReadySteps(models.Manager):
-    def get_queryset(self) -> models.QuerySet:
+class _ReadySteps(models.Manager["PoolExtension"]):
+    def get_queryset(self) -> Any:
         return super().get_queryset().filter(ready=True)
 
 
-class _ItemsOfReadySteps(models.Manager):
-    def get_queryset(self) -> models.QuerySet:
+class _ItemsOfReadySteps(models.Manager["PoolItem"]):
+    def get_queryset(self) -> Any:
         return super().get_queryset().filter(extension__ready=True)
 
 

@@ -86,7 +86,7 @@ class JudgmentList:
 
     def __getitem__(self, rows: slice) -> list[Judgment]:
         # Adding 0 keeps the database from reading all that these assessors judged, only to sort it.
-        theirs = Judgment.objects.alias(by=F("assessor") + 0).filter(by__in=self.assessors)
+        theirs: QuerySet[Any] = Judgment.objects.alias(by=F("assessor") + 0).filter(by__in=self.assessors)
         if self.topic is not None:
             found = theirs.filter(topic__in=tallied_topics(self.track).filter(name=self.topic), pk__gt=self.after or 0)
         else:

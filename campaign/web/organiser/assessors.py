@@ -106,7 +106,8 @@ def assessors(request: HttpRequest, who: Standing) -> HttpResponse:
     held = Q(assignments__ended_at=None, assignments__sample_only=False, assignments__topic__dropped=False)
     people = list(track.assessors.annotate(topic_count=Count("assignments", filter=held)).order_by("-on_duty", "pk"))
     page = paged(request, progress_of_pool(track).filter(dropped=False), TOPICS_SHOWN)
-    holders, by_id = defaultdict(list), {person.pk: person for person in people}
+    holders: dict[int, list[Assessor]] = defaultdict(list)
+    by_id = {person.pk: person for person in people}
     on_page = Assignment.objects.filter(topic__in=[row["id"] for row in page], ended_at=None, sample_only=False)
     for topic, assessor in on_page.order_by("seat").values_list("topic", "assessor"):
         holders[topic] += [by_id[assessor]] if assessor in by_id else []

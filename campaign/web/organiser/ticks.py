@@ -11,10 +11,11 @@ class Ticks(forms.CheckboxSelectMultiple):
 
     def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
         ticked, box = set(self.format_value(value)), format_html('<input type="checkbox" name="{}"', name)
+        choices: Any = self.choices
         boxes = "".join(
             f'<div><label>{box} value="{escape(str(key))}"{" checked" * (str(key) in ticked)}> '
             f"{conditional_escape(label)}</label></div>"
-            for key, label in self.choices
+            for key, label in choices
         )
         return format_html('<div class="ticks" id="{}">{}</div>', (attrs or {}).get("id", name), mark_safe(boxes))
 
