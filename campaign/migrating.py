@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
+from django.db.migrations import RunSQL, SeparateDatabaseAndState
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
@@ -22,6 +23,8 @@ def migrate(*, always: bool = False) -> None:
         executor = MigrationExecutor(connection)
         refuse_later_version(executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys())
         behind = executor.migration_plan(executor.loader.graph.leaf_nodes())
+        if not executor.loader.applied_migrations:
+            create_tables(executor)
         if always or behind or settings.CACHES["default"]["LOCATION"] not in connection.introspection.table_names():
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     with suppress(StorageAway):  # Whatever needs the storage says so.
@@ -32,6 +35,25 @@ def lay_out_new_storage() -> None:
     """Never for a site that has files: if its folder is missing, so is the disk that holds them."""
     if not (RunFile.objects.exists() or Import.objects.exists()):
         site_storage().lay_out()
+
+
+def create_tables(executor: MigrationExecutor) -> None:
+    """Give an empty database today's tables at once. Working through their history takes seconds, and ever more.
+
+    Steps in Python only carry old rows over, of which there are none. SQL is not known to the models, so if a
+    migration has any, nothing is done here and the history is worked through after all.
+    """
+    migrations = executor.loader.disk_migrations
+    steps = [step for migration in migrations.values() for step in migration.operations]
+    if any(isinstance(step, RunSQL | SeparateDatabaseAndState) for step in steps):
+        return
+    executor.recorder.ensure_schema()
+    with connection.schema_editor() as editor:
+        for model in executor.loader.project_state().apps.get_models():
+            if model._meta.can_migrate(connection):
+                editor.create_model(model)
+        for app, name in sorted(migrations):
+            executor.recorder.record_applied(app, name)
 
 
 def refuse_later_version(unknown_migrations: Iterable[tuple[str, str]]) -> None:

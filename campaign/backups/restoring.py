@@ -20,7 +20,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from campaign.backups import FORMAT, MANIFEST, members, tables
 from campaign.cli.progress import Progress
-from campaign.migrating import migrate, one_at_a_time, refuse_later_version
+from campaign.migrating import create_tables, migrate, one_at_a_time, refuse_later_version
 from evaluation.parallel import in_order
 from tracks import files
 from tracks.models import Campaign, User
@@ -97,6 +97,9 @@ def _restore_tables(archive: ZipFile, manifest: dict[str, Any], bar: Progress) -
     _drop_tables()
     executor = MigrationExecutor(connection)
     graph, applied = executor.loader.graph, set(manifest["migrations"])
+    if applied == executor.loader.disk_migrations.keys():
+        create_tables(executor)
+        executor = MigrationExecutor(connection)
     executor.migrate(
         [node for node in sorted(applied & graph.nodes.keys()) if not graph.node_map[node].children & applied]
     )

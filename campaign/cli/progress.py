@@ -13,7 +13,7 @@ from evaluation.problems import printable
 
 Item = TypeVar("Item")
 
-APPEARS_AFTER = 0.7
+APPEARS_AFTER = 0.9
 REDRAWN_EVERY = 0.2
 
 
@@ -51,13 +51,17 @@ class Progress:
 
 
 @contextmanager
-def progress(doing: str, *, printing: bool = False) -> Iterator[Progress]:
-    """Standard error may be written to meanwhile. A block that is `printing` results has a bar if they go to a file."""
+def progress(doing: str, *, printing: bool = False, redirecting: bool = True) -> Iterator[Progress]:
+    """A block that is `printing` results has a bar only if they go to a file.
+
+    What is written to `sys.stderr` meanwhile appears above the bar. A block that keeps a reference to that stream, as
+    setting up logging does, must not be `redirecting` it.
+    """
     state, over = Progress(doing), threading.Event()
     if not sys.stderr.isatty() or (printing and not stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)):
         yield state
         return
-    drawing = threading.Thread(target=_draw, args=(state, over), daemon=True)
+    drawing = threading.Thread(target=_draw, args=(state, over, redirecting), daemon=True)
     drawing.start()
     try:
         yield state
@@ -66,7 +70,7 @@ def progress(doing: str, *, printing: bool = False) -> Iterator[Progress]:
         drawing.join()
 
 
-def _draw(state: Progress, over: threading.Event) -> None:
+def _draw(state: Progress, over: threading.Event, redirecting: bool) -> None:
     started = time.monotonic()
     if over.wait(APPEARS_AFTER):
         return
@@ -90,7 +94,9 @@ def _draw(state: Progress, over: threading.Event) -> None:
         return row
 
     console = Console(stderr=True, soft_wrap=True)
-    with Live(line(), console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
+    with Live(
+        line(), console=console, auto_refresh=False, transient=True, redirect_stdout=False, redirect_stderr=redirecting
+    ) as live:
         live.refresh()
         sys.setswitchinterval(usual)
         while not over.wait(REDRAWN_EVERY):

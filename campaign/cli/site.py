@@ -44,7 +44,7 @@ def opened_site(data: Path | None, *, production: bool = False, migrating: bool 
     from django.core.exceptions import ImproperlyConfigured
 
     try:
-        with collector_paused():
+        with progress("Starting", redirecting=False), collector_paused():
             django.setup()
     except (ImproperlyConfigured, ValueError, OSError) as error:
         raise Refusal(f"The settings in the environment cannot be used: {error}") from error

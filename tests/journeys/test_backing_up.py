@@ -82,4 +82,6 @@ def test_a_backup_before_an_upgrade_changes_nothing_and_is_migrated_when_restore
     assert (done.returncode, "The storage lacks 1 of" in done.stderr) == (1, True)
     new.run("restore", tmp_path / "backup.zip")
     assert applied(old) < all_of_them == applied(new)
-    assert new.query("SELECT * FROM tracks_judgment") == old.query("SELECT * FROM tracks_judgment") != []
+    columns = ", ".join(name for (name,) in old.query("SELECT name FROM pragma_table_info('tracks_judgment')"))
+    judgments = f"SELECT {columns} FROM tracks_judgment"
+    assert new.query(judgments) == old.query(judgments) != []

@@ -107,13 +107,13 @@ def _web(visit, row):
 
     port, settings = free_port(), {"RUNPOOL_URL": "https://localhost", "SECRET_KEY": secrets.token_hex(32)}
     with Redis() as redis, visit.start(row, answers, "web", "--port", port, REDIS_URL=redis.url, **settings):
-        pass
+        row.shows_progress = None  # Nobody waits at a terminal for a service.
 
 
 @case("worker: until it takes jobs")
 def _worker(visit, row):
     with Redis() as redis, visit.start(row, lambda it: "Taking jobs." in it.said, "worker", REDIS_URL=redis.url):
-        pass
+        row.shows_progress = None
 
 
 @case("backup", SOME_FILES)
