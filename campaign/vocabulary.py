@@ -58,10 +58,11 @@ class _OfCategories:
 @contextmanager
 def worded_for(kind: str) -> Iterator[None]:
     """Messages that are translated inside use the words of this kind of track."""
-    if not KINDS[kind].topics_are_categories:
+    # Django can activate a catalogue only by its language's name.
+    active = trans_real._active  # type: ignore[attr-defined]
+    if not KINDS[kind].topics_are_categories or isinstance(getattr(active, "value", None), _OfCategories):
         yield
         return
     with translation.override(language := translation.get_language()):
-        # Django can activate a catalogue only by its language's name.
-        trans_real._active.value = _OfCategories(trans_real.translation(language))  # type: ignore[attr-defined]
+        active.value = _OfCategories(trans_real.translation(language))
         yield

@@ -78,6 +78,6 @@ def _stored():
     with connection.cursor() as cursor:
         rows = []
         for model in apps.get_app_config("tracks").get_models(include_auto_created=True):
-            cursor.execute(f"SELECT * FROM {model._meta.db_table} ORDER BY id")
+            cursor.execute(f"SELECT * FROM {model._meta.db_table} ORDER BY {model._meta.pk.column}")
             rows.append(cursor.fetchall())
         return rows

@@ -5,6 +5,7 @@ from django.utils import translation
 
 from campaign.vocabulary import worded_for
 from tests.cast import Cast, api, pages
+from tests.publishing import publish
 
 pytestmark = pytest.mark.django_db
 TRACK = "/tracks/trees/"
@@ -21,6 +22,16 @@ def test_its_pages_say_category_and_leave_what_people_wrote_alone():
     russian = pages(cast.organiser).get(f"{TRACK}manage/topics/", headers={"Accept-Language": "ru"}).text
     assert "В дорожке 2 категории." in russian
     assert translation.gettext("Topics") in ("Topics", "Темы")
+
+
+def test_its_front_page_goes_on_saying_so_below_the_results():
+    cast = Cast(kind="classification", measures=["MicroF1"])
+    cast.submit("7 ash\n8 oak\n")
+    cast.add_qrels("7 0 ash 1\n8 0 elm 1\n")
+    publish(cast)
+    front = pages().get(TRACK).text
+    assert "2 categories" in front
+    assert "Most documents for a category" in front
 
 
 def test_its_pool_offers_no_depth():
