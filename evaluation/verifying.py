@@ -85,10 +85,8 @@ def verify(path: Path, on_progress: Callable[[float], None] = lambda share: None
     """An archive as downloaded, or unpacked into a folder."""
     with _opened(path) as members:
         verifier = _Verifier(members)
-        if CONTENTS not in {
-            *verifier.check_files(lambda share: on_progress(share / 3)),
-            *members,
-        }:  # Other things have a manifest of that name too.
+        listed = verifier.check_files(lambda share: on_progress(share / 3))
+        if CONTENTS not in {*listed, *members}:  # Other things have a manifest of that name too.
             raise _refusal(path)
         with verifier.reading(CONTENTS):
             verifier.check_scores(json.loads(verifier.text(CONTENTS)), lambda share: on_progress((1 + 2 * share) / 3))

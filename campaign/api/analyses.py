@@ -1,7 +1,6 @@
 """What a publication says beyond its table: scores by topic, tests, trust, plots and files."""
 
 from dataclasses import asdict
-from typing import Any
 
 import polars as pl
 from django.http import HttpResponseBase
@@ -15,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from campaign.api.answers import page_of, page_schema
+from campaign.api.answers import AsGiven, page_of, page_schema
 from campaign.api.results import FILTERS, MEASURE, PREVIEW, QRELS
 from campaign.frame_rows import FrameRows
 from campaign.results.archive import ARCHIVE
@@ -29,13 +28,6 @@ from tracks.access.standing import Standing, in_track
 COMMON = [QRELS, MEASURE, PREVIEW]
 RUN = OpenApiParameter("run", required=True, description="A run's `id` in the publication's table.")
 RUNS = OpenApiParameter("run", many=True, explode=True, description="Runs' `id`s in the publication's table.")
-
-
-class AsGiven(serializers.Serializer):
-    """Its values are JSON already, so it only picks its fields."""
-
-    def to_representation(self, instance: dict[str, Any]) -> dict[str, Any]:
-        return {name: instance[name] for name in self._declared_fields if name in instance}
 
 
 class TopicScoresSerializer(AsGiven):

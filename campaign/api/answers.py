@@ -22,6 +22,20 @@ from tracks.refusals import Refused
 Shape = type[serializers.Serializer]
 
 
+class Several(serializers.ListField):
+    """A list, of which one item may stand alone."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        return super().to_internal_value(data if isinstance(data, list) else [data])
+
+
+class AsGiven(serializers.Serializer):
+    """Its values are JSON already, so it only picks its fields."""
+
+    def to_representation(self, instance: dict[str, Any]) -> dict[str, Any]:
+        return {name: instance[name] for name in self._declared_fields if name in instance}
+
+
 class ProblemSerializer(serializers.Serializer):
     severity = serializers.ChoiceField(["error", "warning"])
     code = serializers.CharField()

@@ -5,7 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from campaign.api.answers import ProblemSerializer, StartedSerializer, page_of, page_schema, started
+from campaign.api.answers import ProblemSerializer, StartedSerializer, asked, page_of, page_schema, started
 from campaign.problems import describe
 from evaluation.problems import Problem
 from tracks.access.jobs import track_jobs, visible_job
@@ -40,9 +40,7 @@ class TrackJobs(APIView):
     def get(self, request: Request, track: str) -> Response:
         """A track's jobs, newest first. A parent stands for its children."""
         jobs = track_jobs(in_track(request.user, track)).filter(parent=None)
-        asked = JobFilterSerializer(data=request.query_params)
-        asked.is_valid(raise_exception=True)
-        return page_of(request, jobs.filter(**asked.validated_data).order_by("-pk"), JobSerializer)
+        return page_of(request, jobs.filter(**asked(request, JobFilterSerializer)).order_by("-pk"), JobSerializer)
 
 
 class Retry(APIView):

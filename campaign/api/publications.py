@@ -1,7 +1,5 @@
 """Publishing, and the switches beside a publication."""
 
-from typing import Any
-
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
@@ -10,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from campaign.api.answers import StartedSerializer, page_of, page_schema, received, started
+from campaign.api.answers import Several, StartedSerializer, page_of, page_schema, received, started
 from campaign.results import citing
 from campaign.results.links import SiteLinks
 from tracks.access.results import Reading, own_team, readable_publications, reading
@@ -18,11 +16,6 @@ from tracks.access.standing import Standing, as_organiser, in_track
 from tracks.actions.publications import LONGEST_NOTE, change_publication, make_archive, publish, reveal_team
 from tracks.models import Publication
 from tracks.queries.editions import edition_for
-
-
-class OneOrMore(serializers.ListField):
-    def to_internal_value(self, data: Any) -> Any:
-        return super().to_internal_value([data] if isinstance(data, str) else data)
 
 
 class ReleaseSerializer(serializers.Serializer):
@@ -34,7 +27,7 @@ class ReleaseSerializer(serializers.Serializer):
 
 
 class NewPublicationSerializer(ReleaseSerializer):
-    qrels = OneOrMore(
+    qrels = Several(
         child=serializers.CharField(max_length=50),
         required=False,
         help_text="A name or a list of names, where the track has several qrels. The first gives the main table.",

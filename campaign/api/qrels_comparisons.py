@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.urls import path
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
@@ -8,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from campaign.api.answers import asked, page_of, page_schema
+from campaign.api.answers import AsGiven, asked, page_of, page_schema
 from campaign.api.qrels import VersionNumberSerializer
 from campaign.frame_rows import FrameRows
 from tracks.access.quality import visible_version
@@ -33,7 +31,7 @@ class ConfusionSerializer(serializers.Serializer):
     counts = serializers.ListField(child=serializers.ListField(child=serializers.IntegerField()))
 
 
-class RankedRunSerializer(serializers.Serializer):
+class RankedRunSerializer(AsGiven):
     id = serializers.IntegerField()
     run = serializers.CharField()
     team = serializers.CharField()
@@ -41,10 +39,6 @@ class RankedRunSerializer(serializers.Serializer):
     rank = serializers.IntegerField()
     other_score = serializers.FloatField()
     other_rank = serializers.IntegerField()
-
-    def to_representation(self, instance: dict[str, Any]) -> dict[str, Any]:
-        """The values are plain already, and there may be thousands of rows."""
-        return {name: instance[name] for name in self._declared_fields}
 
 
 class RankingSerializer(serializers.Serializer):

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from campaign.api.answers import Pages, ProblemSerializer, page_schema, received
+from campaign.api.answers import Pages, ProblemSerializer, asked, page_schema, received
 from campaign.arrival import arrived_at
 from campaign.downloads import download_kept
 from tracks.access.runs import visible_run, visible_runs
@@ -111,9 +111,8 @@ class Runs(APIView):
     @extend_schema(operation_id="list_runs", parameters=[RunFilterSerializer], responses=page_schema(RunSerializer))
     def get(self, request: Request, track: str) -> Response:
         """Your team's runs or, for an organiser, every run."""
-        who, wanted, pages = in_track(request.user, track), RunFilterSerializer(data=request.query_params), Pages()
-        wanted.is_valid(raise_exception=True)
-        runs = visible_runs(who).filter(**wanted.validated_data).prefetch_related("files").order_by("pk")
+        who, wanted, pages = in_track(request.user, track), asked(request, RunFilterSerializer), Pages()
+        runs = visible_runs(who).filter(**wanted).prefetch_related("files").order_by("pk")
         page = pages.paginate_queryset(runs, request) or []
         context = {"scores": scores_on_arrival(who, page), "files": lambda run: run.files.all()}
         return pages.get_paginated_response(RunSerializer(page, many=True, context=context).data)

@@ -18,7 +18,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
-from campaign.backups import FORMAT, MANIFEST, members, tables
+from campaign import zip_members
+from campaign.backups import FORMAT, MANIFEST, tables
 from campaign.cli.progress import Progress
 from campaign.migrating import create_tables, migrate, one_at_a_time, refuse_later_version
 from evaluation.parallel import in_order
@@ -42,7 +43,7 @@ def restore(backup: IO[bytes], bar: Progress) -> dict[str, Any]:
             site_storage().lay_out()
             _restore_files(archive, manifest["files"], bar)
             _restore_tables(archive, manifest, bar)
-    except (BadZipFile, EOFError, zlib.error, members.UnpackingError, json.JSONDecodeError, UnicodeError) as error:
+    except (BadZipFile, EOFError, zlib.error, zip_members.UnpackingError, json.JSONDecodeError, UnicodeError) as error:
         raise Refused(f"{DAMAGED}: {error}.") from error
     bar.start("Bringing the database up to date")
     migrate(always=True)
@@ -78,7 +79,7 @@ def _restore_files(archive: ZipFile, expected: int, bar: Progress) -> None:
     names = list(filter(STORED_NAME.fullmatch, archive.namelist()))
     if len(names) != expected:
         raise Refused(f"{DAMAGED}: it holds {len(names):,} of its {expected:,} files.")
-    opened = ((name, members.reading(archive, name)) for name in bar.each("Restoring files", names))
+    opened = ((name, zip_members.reading(archive, name)) for name in bar.each("Restoring files", names))
     for _ in in_order(_restore_file, opened):
         pass
 
@@ -110,7 +111,7 @@ def _restore_tables(archive: ZipFile, manifest: dict[str, Any], bar: Progress) -
         with transaction.atomic(), connection.cursor() as cursor:
             for model in models:
                 table = model._meta.db_table
-                with members.reading(archive, f"tables/{table}.jsonl") as member:
+                with zip_members.reading(archive, f"tables/{table}.jsonl") as member:
                     lines = io.BufferedReader(cast(io.RawIOBase, member), 1 << 20)  # zipfile finds each line in Python.
                     for count in tables.load(model, manifest["tables"][table]["columns"], lines):
                         bar((done := done + count) / max(manifest["rows"], 1))

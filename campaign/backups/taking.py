@@ -12,7 +12,8 @@ from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
-from campaign.backups import FORMAT, MANIFEST, members, tables
+from campaign import zip_members
+from campaign.backups import FORMAT, MANIFEST, tables
 from campaign.cli.progress import Progress
 from campaign.migrating import refuse_later_version
 from tracks import files
@@ -47,7 +48,7 @@ def _write_tables(archive: ZipFile, bar: Progress) -> tuple[dict[str, Any], set[
     total, done = sum(model._base_manager.count() for model in models), 0
     for model in models:
         count, fields = 0, tables.columns(model)
-        with members.writing(archive, f"tables/{model._meta.db_table}.jsonl") as member:
+        with zip_members.writing(archive, f"tables/{model._meta.db_table}.jsonl") as member:
             for lines in tables.dump(model):
                 member.write(b"".join(lines))
                 count += len(lines)
@@ -83,6 +84,6 @@ def _copy(archive: ZipFile, name: str) -> bool:
         file = site_storage().open(name)
     except FileNotFoundError:
         return False
-    with file, members.writing(archive, name) as member:
+    with file, zip_members.writing(archive, name) as member:
         shutil.copyfileobj(file, member, 1 << 20)
     return True

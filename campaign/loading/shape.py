@@ -7,19 +7,13 @@ from typing import Any
 
 from rest_framework import serializers
 
+from campaign.api.answers import Several
 from campaign.api.imports import ImportOptionsSerializer
 from campaign.api.publications import NewPublicationSerializer
 from campaign.api.runs import RunDetailsSerializer
 from campaign.api.tracks import NewTrackSerializer
 
 ANY_TIME = "Write a time with its zone and no quotation marks, such as 2027-08-01T23:59:00-12:00."
-
-
-class Several(serializers.ListField):
-    """A list, of which one item may stand alone."""
-
-    def to_internal_value(self, data: Any) -> Any:
-        return super().to_internal_value(data if isinstance(data, list) else [data])
 
 
 class Short(serializers.Serializer):

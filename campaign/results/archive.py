@@ -14,8 +14,8 @@ from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
-from isal import isal_zlib
 
+from campaign import zip_members
 from campaign.production.safety import reached_from_outside
 from campaign.results import citing
 from campaign.results.choices import Choice, View
@@ -206,9 +206,7 @@ def _pack(packed: zipfile.ZipFile, folder: str, members: Iterable[tuple[str, Chu
     def write(name: str, chunks: Chunks) -> str:
         member, digest = zipfile.ZipInfo(f"{folder}/{name}"), hashlib.sha256()
         member.compress_type, member.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
-        with packed.open(member, "w", force_zip64=name.startswith(("runs/", "qrels/"))) as file:
-            # The same format ten times sooner. zipfile has no public way to choose it, and is right without it.
-            file._compressor = isal_zlib.compressobj(1, wbits=-15)  # type: ignore[attr-defined]
+        with zip_members.writing(packed, member, may_be_huge=name.startswith(("runs/", "qrels/"))) as file:
             for chunk in chunks:
                 data = chunk.encode() if isinstance(chunk, str) else chunk
                 digest.update(data)

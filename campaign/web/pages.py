@@ -9,7 +9,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Page, Paginator
 from django.forms import BaseForm
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -63,6 +63,11 @@ def show(request: HttpRequest, who: CampaignStanding, template: str, **context: 
 
 def paged(request: HttpRequest, rows: Any, size: int = ROWS_ON_A_PAGE) -> Page:
     return Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+def sent(request: HttpRequest, form: str | None = None) -> QueryDict | None:
+    """What to bind a form to. Where a page has several, each one's button says which it is."""
+    return request.POST if request.method == "POST" and form in (None, request.POST.get("do")) else None
 
 
 @contextmanager

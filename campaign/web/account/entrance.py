@@ -13,8 +13,8 @@ from django.urls import path
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 
-from campaign.web.account.fields import NewAccountForm, email_field, sent
-from campaign.web.pages import next_page, refusals_on
+from campaign.web.account.fields import NewAccountForm, email_field
+from campaign.web.pages import next_page, refusals_on, sent
 from tracks.actions.accounts import sign_up
 from tracks.actions.passwords import request_reset
 

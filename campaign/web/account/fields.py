@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.http import HttpRequest, QueryDict
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
@@ -15,11 +15,6 @@ def signed_in(request: HttpRequest) -> User:
     """The user of a page that is behind `login_required`."""
     assert isinstance(request.user, User)
     return request.user
-
-
-def sent(request: HttpRequest, form: str | None = None) -> QueryDict | None:
-    """What to bind a form to. Where a page has several, each one's button says which it is."""
-    return request.POST if request.method == "POST" and form in (None, request.POST.get("do")) else None
 
 
 def email_field() -> forms.EmailField:

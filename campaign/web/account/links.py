@@ -11,8 +11,8 @@ from django.utils.translation import gettext
 
 from campaign.links import offer
 from campaign.web.account.entrance import SignInForm, too_many
-from campaign.web.account.fields import NewAccountForm, new_password_field, sent
-from campaign.web.pages import refusals_on
+from campaign.web.account.fields import NewAccountForm, new_password_field
+from campaign.web.pages import refusals_on, sent
 from tracks.access.people import OpenedLink, open_link
 from tracks.access.standing import visible_tracks
 from tracks.actions.accounts import verify_email

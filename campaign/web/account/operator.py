@@ -7,8 +7,8 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 
-from campaign.web.account.fields import InvitationForm, sent
-from campaign.web.pages import paged, refusals_as_messages, refusals_on
+from campaign.web.account.fields import InvitationForm
+from campaign.web.pages import paged, refusals_as_messages, refusals_on, sent
 from tracks.access import people
 from tracks.actions.accounts import stop_creating_campaigns
 from tracks.actions.erasure import erase_account

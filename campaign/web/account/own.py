@@ -16,8 +16,8 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from campaign.web.account.entrance import too_many
-from campaign.web.account.fields import email_field, new_password_field, sent, signed_in
-from campaign.web.pages import refusals_as_messages, refusals_on
+from campaign.web.account.fields import email_field, new_password_field, signed_in
+from campaign.web.pages import refusals_as_messages, refusals_on, sent
 from tracks.actions import accounts, tokens
 from tracks.actions.erasure import erase_own_account
 from tracks.actions.passwords import change_password

@@ -12,11 +12,11 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext, pgettext_lazy
 from django.views.decorators.http import require_POST
 
-from campaign.web.account.fields import InvitationForm, sent
+from campaign.web.account.fields import InvitationForm
 from campaign.web.organiser.pool_forms import IdsField
 from campaign.web.organiser.quality import TOPICS_SHOWN
 from campaign.web.organiser.ticks import Ticks
-from campaign.web.pages import organiser_page, paged, refusals_as_messages, refusals_on, show
+from campaign.web.pages import organiser_page, paged, refusals_as_messages, refusals_on, sent, show
 from tracks.access.judging import readable_assessors, visible_assessor, visible_assignment
 from tracks.access.standing import Standing
 from tracks.actions import assignments

@@ -13,8 +13,8 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from campaign.web.account.fields import InvitationForm, sent, signed_in
-from campaign.web.pages import View, campaign_page, paged, refusals_as_messages, refusals_on, show
+from campaign.web.account.fields import InvitationForm, signed_in
+from campaign.web.pages import View, campaign_page, paged, refusals_as_messages, refusals_on, sent, show
 from tracks.access import people
 from tracks.access.standing import CampaignStanding
 from tracks.actions.campaigns import create_campaign, update_campaign

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from campaign.templatetags.quality import rule_label
 from campaign.web.organiser.assessor_fields import assessors_field, threshold_field
-from campaign.web.pages import follow, organiser_page, refusals_on, show
+from campaign.web.pages import follow, organiser_page, refusals_on, sent, show
 from evaluation.merging import BINARY_RULES, RULES
 from tracks.access.quality import visible_version
 from tracks.access.standing import Standing
@@ -78,7 +78,7 @@ def freeze_page(request: HttpRequest, who: Standing, name: str = "", number: int
         if origin.get("picked"):
             used = {each["id"] for each in origin["assessors"]}
             initial["assessors"] = [assessor.name for assessor in who.track.assessors.all() if assessor.pk in used]
-    form = FreezeForm(who.track, request.POST if request.method == "POST" else None, initial)
+    form = FreezeForm(who.track, sent(request), initial)
     topics: dict[str, list[str]] = {}
     disputed = 0
     if form.is_valid():

@@ -4,7 +4,7 @@ from django.urls import path
 from django.utils.translation import gettext as _
 
 from campaign.web.organiser.qrels import ranking_page
-from campaign.web.pages import follow, organiser_page, refusals_on, show
+from campaign.web.pages import follow, organiser_page, refusals_on, sent, show
 from tracks.access.quality import visible_model
 from tracks.access.standing import Standing
 from tracks.actions.model_reports import report_on_model
@@ -20,7 +20,7 @@ def models_page(request: HttpRequest, who: Standing) -> HttpResponse:
 @organiser_page
 def model_page(request: HttpRequest, who: Standing, assessor_id: int) -> HttpResponse:
     model = visible_model(who, assessor_id)
-    form = forms.Form(request.POST if request.method == "POST" else None)
+    form = forms.Form(sent(request))
     versions = [(each.qrels.name, str(each)) for each in current_versions(who.track) if not each.model_names]
     form.fields["qrels"] = forms.ChoiceField(
         label=_("Compare with"),

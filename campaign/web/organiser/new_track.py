@@ -8,7 +8,7 @@ from django.urls import path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from campaign.web.pages import campaign_page, refusals_on, show
+from campaign.web.pages import campaign_page, refusals_on, sent, show
 from tracks.access.standing import CampaignStanding, organised_tracks
 from tracks.actions.tracks import create_track
 from tracks.kinds import KINDS
@@ -58,7 +58,7 @@ class NewTrackForm(forms.Form):
 @campaign_page
 def new_track(request: HttpRequest, who: CampaignStanding) -> HttpResponse:
     who.require_campaign_organiser()
-    form = NewTrackForm(who, request.POST if request.method == "POST" else None)
+    form = NewTrackForm(who, sent(request))
     if form.is_valid():
         with refusals_on(form):
             return redirect("manage", create_track(who, **form.settings()).slug)

@@ -9,7 +9,7 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 
 from campaign.web.organiser.assessor_fields import assessors_field, threshold_field
-from campaign.web.pages import organiser_page, paged, refusals_on, show
+from campaign.web.pages import organiser_page, paged, refusals_on, sent, show
 from tracks.access.standing import Standing
 from tracks.actions.adjudications import appoint_adjudicators
 from tracks.models import Assessor
@@ -70,7 +70,7 @@ def agreement_page(request: HttpRequest, who: Standing) -> HttpResponse:
 def disagreements_page(request: HttpRequest, who: Standing) -> HttpResponse:
     track = who.track
     people = track.assessors.filter(kind=Assessor.Kind.PERSON).order_by("name")
-    form = forms.Form(request.POST if request.method == "POST" else None)
+    form = forms.Form(sent(request))
     form.fields["assessors"] = assessors_field(
         people,
         _("Assessors who adjudicate"),

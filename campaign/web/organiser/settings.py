@@ -5,7 +5,7 @@ from django.urls import path, reverse
 from django.utils.translation import gettext as _
 
 from campaign.web.organiser.settings_forms import SECTIONS
-from campaign.web.pages import organiser_page, refusals_on, show
+from campaign.web.pages import organiser_page, refusals_on, sent, show
 from tracks.access.standing import Standing
 from tracks.actions.tracks import change_track
 from tracks.refusals import Hidden
@@ -16,7 +16,7 @@ def settings_page(request: HttpRequest, who: Standing) -> HttpResponse:
     section = request.GET.get("section", "general")
     if section not in SECTIONS:
         raise Hidden
-    form = SECTIONS[section](who, request.POST if request.method == "POST" else None)
+    form = SECTIONS[section](who, sent(request))
     if form.is_valid():
         with refusals_on(form):
             change_track(who, **form.settings())

@@ -9,8 +9,7 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from campaign.web.account.fields import sent
-from campaign.web.pages import next_page, organiser_page, paged, refusals_as_messages, refusals_on, show
+from campaign.web.pages import next_page, organiser_page, paged, refusals_as_messages, refusals_on, sent, show
 from campaign.web.participant.teams import TeamForm
 from campaign.web.times import MomentField, ZonedForm
 from tracks.access.people import may_invite_to, visible_entries, visible_entry, without_baselines

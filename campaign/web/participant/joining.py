@@ -6,8 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 
-from campaign.web.account.fields import sent
-from campaign.web.pages import refusals_on, show, track_page
+from campaign.web.pages import refusals_on, sent, show, track_page
 from campaign.web.participant.teams import SignatureForm, TeamForm
 from tracks.access.standing import Standing
 from tracks.actions.entries import admits_at_once, register

@@ -11,8 +11,8 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from campaign.web.account.fields import InvitationForm, sent
-from campaign.web.pages import campaign_page, refusals_as_messages, refusals_on, show
+from campaign.web.account.fields import InvitationForm
+from campaign.web.pages import campaign_page, refusals_as_messages, refusals_on, sent, show
 from tracks.access.people import manages_team, may_invite_to, visible_invitations, visible_team
 from tracks.access.standing import CampaignStanding
 from tracks.actions import teams
