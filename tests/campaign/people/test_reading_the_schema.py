@@ -23,7 +23,7 @@ def test_anyone_reads_a_schema_that_describes_every_route():
 
 def test_signing_in_through_the_api_is_limited_like_the_page():
     api().post("/api/v1/account/sign-up/", newcomer("member"))
-    wrong = newcomer("member") | {"password": "wrong"}
+    wrong = {"email": newcomer("member")["email"], "password": "wrong"}
     assert [api().post("/api/v1/account/sign-in/", wrong).status_code for _ in range(6)] == [400] * 5 + [429]
 
 
