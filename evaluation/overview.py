@@ -6,7 +6,8 @@
               worst rank in resampled topics, share of samples in first place) and `top` (the measures on which it
               cannot be told apart from the best, unless it was tested alone)
     measures  by headline measure: `label`, `higher_is_better`, `is_count`, `tau` and `tau_interval` (the ranking's
-              stability) and `detectable` (the smallest difference that these topics can detect)
+              stability), `detectable` (the smallest difference that these topics can detect) and `differing` (how
+              many pairs of runs do; the earliest publications lack it)
     tested    the runs that were ranked and tested, best first. The others have only scores and intervals
     method    `alpha`, `draws` and `seed`
 """
@@ -75,6 +76,7 @@ def overview(
             "tau": stability.tau,
             "tau_interval": stability.tau_interval,
             "detectable": trust.detectable_difference(matrix),
+            "differing": differing(square),
         }
         quartiles = np.quantile(matrix.values, np.linspace(0, 1, len(SPREAD)), axis=0)
         columns = dict(zip(SPREAD, quartiles, strict=True))
@@ -84,6 +86,10 @@ def overview(
     method = {"alpha": ALPHA, "draws": DRAWS, "seed": 0}
     figures = {"runs": runs, "measures": headings, "tested": tested, "method": method}
     return Overview(figures, pl.concat(spreads), pl.DataFrame(pairs))
+
+
+def differing(square: np.ndarray) -> int:
+    return int(np.count_nonzero(square <= ALPHA)) // 2
 
 
 def correlation(figures: Mapping[str, Any], measure: str, other: Mapping[str, Any], other_measure: str) -> list[Any]:

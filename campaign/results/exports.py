@@ -100,7 +100,7 @@ def _latex(view: View) -> Export:
 
 def _pairs(view: View) -> Export:
     measure = view.measure
-    square = view.table.p_values(measure).p
+    square = view.table.p_values(measure)
     rows = [view.table.rows[run] for run in view.table.analyses["tested"]]
 
     def lines() -> Iterator[str]:

@@ -168,3 +168,23 @@ def test_runs_that_barely_differ_are_tested_at_full_precision():
     a = rng.random(50)
     b = a + 1e-8 * rng.normal(0.2, 1, 50)
     assert compare_two(matrix([a, b]), "r0", "r1").p_t == pytest.approx(stats.ttest_rel(a, b).pvalue, rel=1e-5)
+
+
+@pytest.mark.parametrize(("runs", "topics", "weakest"), [(40, 20, 0.2), (3, 100, 0.6)])
+def test_tukey_on_shared_shuffles_agrees_with_fresh_ones(monkeypatch, runs, topics, weakest):
+    values = equal_systems(np.random.default_rng(4), runs, topics) * np.linspace(weakest, 1, runs)[:, None]
+    fresh = tukey_hsd(values)
+    monkeypatch.setattr(resampling, "MOST_SHUFFLED_AFRESH", 0)
+    assert (fresh < 0.05).any() and (tukey_hsd(values) != fresh).any()
+    assert tukey_hsd(values) == pytest.approx(fresh, abs=0.025)
+
+
+@pytest.mark.parametrize("topics", [1, 5, 13, 14, 65, 300])
+def test_one_pair_gets_the_p_value_that_it_has_among_all(topics):
+    rng = np.random.default_rng(topics)
+    for values in (
+        rng.random((2, topics)),
+        rng.integers(3, size=(2, topics)) / 10,
+        rng.random((2, topics)) * [[1], [0.1]],
+    ):
+        assert resampling.paired_randomisation(*values) == randomisation(values)[0, 1]

@@ -156,3 +156,25 @@ def test_a_team_that_brought_everything_has_no_score_without_it():
     run = run_of({"1": ["a"]})
     found = leave_one_team_out({"r": "t"}, lambda _: run, depth_pool([("t", run)], 1), qrels_of({"1": {"a": 1}}), "AP")
     assert (found.by_run["loss"].item(), found.tau) == (None, None)
+
+
+@pytest.mark.parametrize("measure", ["AP", "nDCG@5", "Bpref", "infAP", "MicroF1", "alpha_nDCG@5"])
+def test_leaving_a_team_out_is_scoring_again_without_its_judgments(measure):
+    rng, topics = np.random.default_rng(1), ["9", "10", "8"]
+    runs = {team: run_of({t: rng.permutation(30)[:8].astype(str).tolist() for t in topics}) for team in "abc"}
+    pool = depth_pool(list(runs.items()), 5)
+    judged = pool.select("topic", "document", "sources", grade=pl.Series(rng.integers(-1, 3, len(pool))))
+    if measure.startswith("alpha"):
+        judged = pl.concat([judged.with_columns(subtopic=pl.lit("1")), judged[::2].with_columns(subtopic=pl.lit("2"))])
+    found = leave_one_team_out({t: t for t in runs}, runs.get, pool, Qrels.from_frame(judged.drop("sources")), measure)
+    for team, without in found.by_run[["team", "score_without"]].rows():
+        rest = Qrels.from_frame(judged.filter(pl.col("sources").list.join("") != team).drop("sources"))
+        assert without == Scorer(rest, [measure]).score(runs[team]).means[measure]
+    assert found.by_run["loss"].abs().sum() > 0
+
+
+def test_a_topic_that_one_team_alone_pooled_counts_as_nothing_without_it():
+    runs = {"alone": run_of({"1": ["a"], "2": ["b"]}), "other": run_of({"2": ["b"]})}
+    pool, qrels = depth_pool(list(runs.items()), 1), qrels_of({"1": {"a": 1}, "2": {"b": 1}})
+    found = leave_one_team_out({run: run for run in runs}, runs.get, pool, qrels, "AP")
+    assert found.by_run["score_without"].to_list() == [0.5, 0.5]

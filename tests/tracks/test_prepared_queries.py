@@ -44,10 +44,14 @@ def test_every_prepared_query_sends_the_orms_sql_and_gives_its_rows(cast):
     ids |= {"campaign": track.campaign_id, "organiser": cast.organiser.pk, "member": cast.member.pk}
     ids |= {"team": run.team_id, "task": run.task_id, "run": run.pk}
     publish(cast)
+    table = track.publications.get().tables.get()
+    ids |= {"publication": table.publication_id, "other_publication": 0, "table": table.pk, "version": table.version_id}
+    jobs.enqueue("archive", {"publication_id": table.publication_id}, track=track)
     job = jobs.take_on("score_missing", {}, track=track)
     child = jobs.enqueue("score_missing", {}, track=track, user=user, parent=job)
     ids |= {"job": job.pk, "attempt": 1, "parent": job.pk, "waiting_job": child.pk}
     names = {"slug": "trees", "topic": "7", "document": "ash", "run_name": run.name, "key": run.key}
+    names |= {"alias": "T01-1", "settings": run.scores.get().settings}
     names |= {"digest": create_token(user, name="Mine")[0].digest}
 
     modules = [module for name, module in list(sys.modules.items()) if name.startswith(("tracks.", "campaign."))]

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from tracks.access.standing import Standing
 from tracks.models import Publication, PublicLeaderboard, PublishedTeam
+from tracks.prepared import prepared
 from tracks.refusals import Hidden
 
 Audience = Publication.Audience
@@ -32,7 +33,7 @@ class Reading:
 
 def readable_publications(who: Standing) -> list[Publication]:
     """The newest first."""
-    return [each for each in who.track.publications.order_by("-number") if _may_read(who, each)]
+    return [each for each in _publications_of(who) if _may_read(who, each)]
 
 
 def reading(who: Standing, number: int | None = None, previewed_as: str = "") -> Reading:
@@ -76,7 +77,18 @@ def may_see_live_table(who: Standing) -> bool:
 
 
 def latest_release(who: Standing) -> Publication | None:
-    return who.track.publications.exclude(released_at=None).order_by("-number").first()
+    return next((each for each in _publications_of(who) if not each.is_draft), None)
+
+
+@prepared
+def _publications(track: int) -> QuerySet[Publication]:
+    return Publication.objects.filter(track=track).order_by("-number")
+
+
+def _publications_of(who: Standing) -> list[Publication]:
+    for each in (found := _publications(who.track.pk)):
+        each.track = who.track
+    return found
 
 
 def _may_read(who: Standing, publication: Publication) -> bool:

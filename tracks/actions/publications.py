@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from tracks import jobs
-from tracks.access.results import latest_release, own_team, reading
+from tracks.access.results import own_team, readable_publications, reading
 from tracks.access.standing import Standing
 from tracks.actions import audit
 from tracks.actions.locks import lock_track
@@ -58,8 +58,8 @@ def publish(who: Standing, *, qrels: Sequence[str] = (), note: str = "", **switc
 
 
 def anonymous_by_default(who: Standing) -> bool:
-    latest = who.track.publications.order_by("-number").first()
-    released = latest_release(who)
+    publications = readable_publications(who)
+    latest, released = next(iter(publications), None), next((each for each in publications if not each.is_draft), None)
     return bool(released and released.anonymous) or (latest.anonymous if latest else who.track.anonymous)
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from django.db.models import Max
@@ -28,6 +29,8 @@ from tracks.queries.analyses import Analysis, add_correlations, analyse, changes
 from tracks.queries.pools import runs_that_fed
 from tracks.queries.scores import ScoreSettings
 from tracks.queries.topics import released_topics
+
+CELLS_READ_AT_ONCE = 1 << 15
 
 
 @jobs.handler("publish", _("Publishing results"))
@@ -96,7 +99,7 @@ def _table(publication: Publication, analysis: Analysis) -> PublishedQrels:
         settings=asdict(analysis.settings),
         figures=_keep_json(analysis.overview.figures),
         spread=files.keep_written(analysis.overview.spread.write_parquet),
-        pairs=files.keep_written(analysis.overview.pairs.write_parquet),
+        pairs=files.keep_written(partial(analysis.overview.pairs.write_parquet, row_group_size=CELLS_READ_AT_ONCE)),
     )
 
 

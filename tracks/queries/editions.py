@@ -11,8 +11,10 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from django.db.models import QuerySet
 
 from evaluation.formats.topics import Topic
+from evaluation.overview import differing
 from evaluation.qrels import Qrels
 from evaluation.runs import Run as RankedRun
 from evaluation.score_matrix import ScoreMatrix
@@ -20,9 +22,10 @@ from evaluation.scoring import Scorer
 from evaluation.significance import PairedTest, compare_two
 from tracks import files
 from tracks.access.results import Reading
-from tracks.models import Publication, PublishedQrels
+from tracks.models import Publication, PublishedQrels, PublishedRun, PublishedScore, PublishedTeam
+from tracks.prepared import prepared
 from tracks.queries import published_files
-from tracks.queries.published_files import Spread, Square
+from tracks.queries.published_files import Spread
 from tracks.queries.qrels import load_qrels
 from tracks.queries.runs import load_run
 from tracks.queries.scores import ScoreSettings
@@ -69,21 +72,28 @@ class PublishedTable(Table):
         score = self.scores_by_topic(run)[measure]
         return {"score": score, "best": best, "median": median, "worst": worst, "difference": score - median}
 
-    def p_values(self, measure: str) -> Square:
-        """In the order of `analyses["tested"]`."""
+    def p_values(self, measure: str, rows: range | None = None) -> np.ndarray:
+        """The square of Tukey's p-values, or some of its rows, in the order of `analyses["tested"]`."""
         if self.edition.only_team:
             raise Hidden
-        return published_files.square(self._stored.pairs, measure, len(self.analyses["tested"]))
+        runs = len(self.analyses["tested"])
+        return published_files.p_values(self._stored.pairs, measure, runs, range(runs) if rows is None else rows)
 
     def p_values_among(self, runs: Sequence[str], measure: str) -> np.ndarray:
-        square, places = self.p_values(measure).p, np.array([self._tested[run] for run in runs], dtype=int)
-        return np.asarray(square[np.ix_(places, places)])
+        places = np.array([self._tested[run] for run in runs], dtype=int)
+        rows = range(places.min(), places.max() + 1) if runs else range(0)
+        return np.asarray(self.p_values(measure, rows)[np.ix_(places - rows.start, places)])
+
+    def differing_pairs(self, measure: str) -> int:
+        stored: int | None = self.analyses["measures"][measure].get("differing")
+        return differing(self.p_values(measure)) if stored is None else stored
 
     def tukey_p(self, run_a: str, run_b: str, measure: str) -> float | None:
         """None where one of them was not tested with the rest, or the reader sees only one team."""
         if not (self.row(run_a).ranks and self.row(run_b).ranks):
             return None
-        return float(self.p_values_among([run_a, run_b], measure)[0, 1])
+        place = self._tested[run_a]
+        return float(self.p_values(measure, range(place, place + 1))[0, self._tested[run_b]])
 
     def paired_test(self, run_a: str, run_b: str, measure: str) -> PairedTest:
         stored = tuple((self.row(run).run.label, self._file_of(run)) for run in (run_a, run_b))
@@ -116,11 +126,7 @@ class PublishedTable(Table):
         return (Qrels(block) for file in [self._stored.version.file] for block in load_qrels(file).grouped.blocks())
 
     def _file_of(self, run: str) -> str:
-        return self._files[self.row(run).run.id]
-
-    @cached_property
-    def _files(self) -> dict[str, str]:
-        return dict(self._stored.scores.values_list("run__alias", "by_topic"))
+        return _scores_file.one(self._stored.pk, self.edition.publication.pk, self.row(run).run.id)
 
     @cached_property
     def _columns(self) -> tuple[str, ...]:
@@ -132,7 +138,7 @@ class PublishedTable(Table):
 
     def _topic_of(self, run: str, topic: str) -> RankedRun:
         self.place_of(topic)
-        copy = self.edition._copies[self.row(run).run.id]
+        copy = _copy.one(self.edition.publication.pk, self.row(run).run.id)
         return published_files.topic_of_run(copy, self.edition.publication.removed_pairs, topic)
 
 
@@ -141,7 +147,7 @@ class Edition:
         self.publication, self.only_team = publication, only_team
         self.runs = _labelled(_shown(publication, only_team))
         self.teams = {run.team_id: run.team for run in self.runs.values()}
-        self.tables = {each.name: self._table(each) for each in publication.tables.select_related("version")}
+        self.tables = {each.name: self._table(each) for each in _tables(publication.pk)}
 
     @property
     def shows_run_files(self) -> bool:
@@ -157,7 +163,7 @@ class Edition:
         """As it was scored, with the name that the reader knows for its tag, and in blocks like `released_qrels`."""
         if not self.shows_run_files or run not in self.runs:
             raise Hidden
-        wholes = (load_run(copy, self.publication.removed_pairs) for copy in [self._copies[run]])
+        wholes = (load_run(copy, self.publication.removed_pairs) for copy in _copy(self.publication.pk, run))
         return (replace(whole, rows=rows, tag=self.runs[run].name) for whole in wholes for rows in whole.rows.blocks())
 
     def released_topics(self) -> list[Topic]:
@@ -169,10 +175,6 @@ class Edition:
     def topics(self) -> Mapping[str, Mapping[str, Any]]:
         """The fields of each `Topic`, by its id. There are none unless they are released."""
         return published_files.topics(self.publication.topics) if self.publication.release_topics else {}
-
-    @cached_property
-    def _copies(self) -> dict[str, str]:
-        return dict(self.publication.runs.values_list("alias", "copy"))
 
     def _table(self, stored: PublishedQrels) -> PublishedTable:
         figures, settings = published_files.figures(stored.figures), ScoreSettings.from_json(stored.settings)
@@ -218,6 +220,33 @@ def _edition(publication: Publication, stamp: str, only_team: str) -> Edition:
     return Edition(publication, only_team)
 
 
+@prepared
+def _tables(publication: int) -> QuerySet[PublishedQrels]:
+    return PublishedQrels.objects.filter(publication=publication).select_related("version")
+
+
+@prepared
+def _teams(publication: int) -> QuerySet[PublishedTeam, tuple[int, str, str, bool]]:
+    return PublishedTeam.objects.filter(publication=publication).values_list("pk", "alias", "name", "revealed")
+
+
+@prepared
+def _runs(publication: int) -> QuerySet[PublishedRun, tuple[Any, ...]]:
+    facts = ("alias", "name", "team", "description", "task", "task_title", "type", "late", "baseline", "pooled")
+    return PublishedRun.objects.filter(publication=publication).values_list(*facts)
+
+
+@prepared
+def _copy(publication: int, alias: str) -> QuerySet[PublishedRun, str]:
+    return PublishedRun.objects.filter(publication=publication, alias=alias).values_list("copy", flat=True)
+
+
+@prepared
+def _scores_file(table: int, publication: int, alias: str) -> QuerySet[PublishedScore, str]:
+    scores = PublishedScore.objects.filter(table=table, run__publication=publication, run__alias=alias)
+    return scores.values_list("by_topic", flat=True)
+
+
 @lru_cache(maxsize=64)
 def _paired_test(
     stored: tuple[tuple[str, str], ...], spread: Spread, columns: tuple[str, ...], measure: str, relevant_from: int
@@ -230,19 +259,18 @@ def _paired_test(
 
 
 def _shown(publication: Publication, only_team: str) -> list[ShownRun]:
-    teams = publication.teams.filter(alias=only_team) if only_team else publication.teams.all()
     aliases, names = {}, {}
-    for team, alias, name, revealed in teams.values_list("pk", "alias", "name", "revealed"):
-        aliases[team] = alias
-        if revealed or only_team or not publication.anonymous:
-            names[team] = name
-    runs = publication.runs.filter(team__in=list(aliases)) if only_team else publication.runs.all()
-    facts = ("task", "task_title", "type", "late", "baseline", "pooled")
+    for team, alias, name, revealed in _teams(publication.pk):
+        if only_team in ("", alias):
+            aliases[team] = alias
+            if revealed or only_team or not publication.anonymous:
+                names[team] = name
     shown = [
-        ShownRun(alias, name, names[team], aliases[team], *rest, description, name)
+        ShownRun(alias, name, names[team], aliases[team], task, title, type, late, baseline, pooled, description, name)
         if team in names
-        else ShownRun(alias, alias, aliases[team], aliases[team], *rest, "", alias)
-        for alias, name, team, description, *rest in runs.values_list("alias", "name", "team", "description", *facts)
+        else ShownRun(alias, alias, aliases[team], aliases[team], task, title, type, late, baseline, pooled, "", alias)
+        for alias, name, team, description, task, title, type, late, baseline, pooled in _runs(publication.pk)
+        if team in aliases
     ]
     return sorted(shown)
 

@@ -6,14 +6,17 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from django.db import connection
+import orjson
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from evaluation.correlation import ranks
 from evaluation.measures import parse_measure
 from tracks.access.results import latest_release, may_see_live_table
 from tracks.access.standing import Standing
 from tracks.kinds import KINDS
-from tracks.models import Publication, QrelsVersion, Run
+from tracks.models import Publication, PublishedRun, QrelsVersion, Run, Score
+from tracks.prepared import prepared
 from tracks.queries.qrels import current_versions
 from tracks.queries.scores import ScoreSettings, scores_under
 from tracks.queries.tables import Heading, Row, ShownRun, Table
@@ -53,14 +56,16 @@ def _table(who: Standing, qrels: str, published: Publication | None) -> Table | 
             raise Hidden
         return None
     settings = ScoreSettings.of(track, version)
-    scores = scores_under(version, settings).filter(run__state=Run.State.ACCEPTED)
-    if published:
-        scores = scores.exclude(run__in=published.runs.values("run"))
-    # The runs are read every time, as the database gives them, and the table is made anew only if they differ.
-    with connection.cursor() as cursor:
-        cursor.execute(*scores.values_list(*(f"run__{name}" for name in _FIELDS), "by_topic").query.sql_with_params())
-        runs = tuple(cursor.fetchall())
+    # The runs are read every time, and the table is made anew only if they differ.
+    runs = tuple(_scored_runs(version.pk, settings.digest, published.pk if published else 0))
     return _made(version, version.qrels.name, version.created_at, settings, tuple(track.measures), track.kind, runs)
+
+
+@prepared
+def _scored_runs(version: int, settings: str, other_publication: int) -> QuerySet[Score, tuple[Any, ...]]:
+    scores = Score.objects.filter(qrels=version, settings=settings, run__state=Run.State.ACCEPTED)
+    unpublished = scores.exclude(run__in=PublishedRun.objects.filter(publication=other_publication).values("run"))
+    return unpublished.values_list(*(f"run__{name}" for name in _FIELDS), "by_topic")
 
 
 @lru_cache(maxsize=8)
@@ -76,7 +81,7 @@ def _made(
     means = _means(version, settings, [run[-1] for run in runs])
     rows = [
         Row(
-            ShownRun(str(pk), name, team, str(team_id), task, title, type, bool(late), bool(baseline)),
+            ShownRun(str(pk), name, team, str(team_id), task, title, type, late, baseline),
             means[file],
             {},
             {},
@@ -113,9 +118,9 @@ def _means(version: QrelsVersion, settings: ScoreSettings, files: Sequence[str])
     known = _known_means(version.file, settings)
     if missing := [file for file in files if file not in known]:
         scores = scores_under(version, settings)
-        known.update(
-            (scores.filter(by_topic__in=missing) if len(missing) < 100 else scores).values_list("by_topic", "means")
-        )
+        wanted = scores.filter(by_topic__in=missing) if len(missing) < 100 else scores
+        texts = wanted.values_list("by_topic", Cast("means", TextField()))
+        known.update((file, orjson.loads(text)) for file, text in texts)
     return known
 
 

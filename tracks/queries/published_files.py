@@ -3,20 +3,19 @@
 They know runs and teams only by their aliases, and are shared by every reader: nobody may change what they get.
 """
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
+import orjson
 import polars as pl
 
 from evaluation.grouped import Grouped
 from evaluation.overview import SPREAD
 from evaluation.qrels import Qrels
 from evaluation.runs import Run
-from evaluation.significance import ALPHA
 from tracks import files
 from tracks.queries.runs import load_run
 
@@ -36,27 +35,16 @@ class Spread:
         return np.argsort(numbers.to_numpy(), kind="stable")
 
 
-@dataclass(frozen=True, eq=False)
-class Square:
-    """Tukey's p-values among the tested runs."""
-
-    p: np.ndarray
-
-    @cached_property
-    def differing(self) -> int:
-        return int(np.count_nonzero(self.p <= ALPHA)) // 2
-
-
 @lru_cache(maxsize=8)
 def figures(sha256: str) -> Mapping[str, Any]:
     with files.open_kept(sha256) as file:
-        return dict(json.load(file))
+        return dict(orjson.loads(file.read()))
 
 
 @lru_cache(maxsize=4)
 def topics(sha256: str) -> Mapping[str, Mapping[str, Any]]:
     with files.open_kept(sha256) as file:
-        return {topic["id"]: topic for topic in json.load(file)}
+        return {topic["id"]: topic for topic in orjson.loads(file.read())}
 
 
 @lru_cache(maxsize=8)
@@ -67,9 +55,11 @@ def spread(sha256: str, measures: tuple[str, ...]) -> Spread:
     return Spread(frame["topic"][: len(frame) // len(measures)], dict(zip(measures, blocks, strict=True)))
 
 
-@lru_cache(maxsize=6)
-def square(sha256: str, measure: str, runs: int) -> Square:
-    return Square(files.read_frame(sha256, [measure])[measure].to_numpy().reshape(runs, runs))
+def p_values(sha256: str, measure: str, runs: int, rows: range) -> np.ndarray:
+    """Some rows of the square of Tukey's p-values, which has a million cells for a thousand runs."""
+    with files.kept_path(sha256) as path:
+        cells = pl.scan_parquet(path, glob=False).select(measure)
+        return cells.slice(rows.start * runs, len(rows) * runs).collect().to_series().to_numpy().reshape(-1, runs)
 
 
 @lru_cache(maxsize=32)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from django.db.models import Count, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from tracks.models import Job, Publication, QrelsVersion, Run, Track
+from tracks.models import Job, Publication, QrelsVersion, Run, Score, Track
 from tracks.models.jobs import OPEN_STATES
-from tracks.queries.scores import ScoreSettings, unscored_runs
+from tracks.prepared import prepared
+from tracks.queries.scores import ScoreSettings
 
 
 def obstacles(track: Track, versions: Sequence[QrelsVersion]) -> list[str]:
@@ -15,17 +17,19 @@ def obstacles(track: Track, versions: Sequence[QrelsVersion]) -> list[str]:
     found = []
     if not versions:
         found.append(_("The track has no qrels. Freeze its judgments or import qrels first."))
-    if checking := track.runs.filter(state=Run.State.CHECKING).count():
+    runs = dict(_runs_by_state(track.pk))
+    if checking := runs.get(Run.State.CHECKING):
         template = ngettext(
             "%(count)s run is still being checked. Wait for its verdict.",
             "%(count)s runs are still being checked. Wait for their verdicts.",
             checking,
         )
         found.append(template % {"count": checking})
-    elif not track.runs.filter(state=Run.State.ACCEPTED).exists():
+    elif Run.State.ACCEPTED not in runs:
         found.append(_("The track has no accepted run, so there is nothing to publish."))
     for version in versions:
-        if missing := unscored_runs(track, version, ScoreSettings.of(track, version)).count():
+        scored = sum(_scored(version.pk, ScoreSettings.of(track, version).digest))
+        if (missing := runs.get(Run.State.ACCEPTED, 0) - scored) > 0:
             template = ngettext(
                 "%(count)s run has no score on the qrels “%(qrels)s”. Wait for scoring to end, or score it again.",
                 "%(count)s runs have no score on the qrels “%(qrels)s”. Wait for scoring to end, or score them again.",
@@ -39,5 +43,22 @@ def archiving(publication: Publication) -> Job | None:
     """The job that is making its archive."""
     if publication.has_archive:
         return None
-    jobs = Job.objects.filter(track=publication.track_id, kind="archive", state__in=OPEN_STATES)
-    return jobs.filter(arguments__publication_id=publication.pk).order_by("pk").last()
+    return next(
+        (job for job in _open_jobs(publication.track_id) if job.arguments == {"publication_id": publication.pk}), None
+    )
+
+
+@prepared
+def _open_jobs(track: int) -> QuerySet[Job]:
+    return Job.objects.filter(track=track, kind="archive", state__in=OPEN_STATES).order_by("-pk")
+
+
+@prepared
+def _runs_by_state(track: int) -> QuerySet[Run, tuple[str, int]]:
+    return Run.objects.filter(track=track).values_list("state").annotate(Count("pk")).order_by()
+
+
+@prepared
+def _scored(version: int, settings: str) -> QuerySet[Score, int]:
+    scores = Score.objects.filter(qrels=version, settings=settings, run__state=Run.State.ACCEPTED)
+    return scores.values("qrels").annotate(runs=Count("pk")).values_list("runs", flat=True)

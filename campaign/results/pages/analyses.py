@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import islice
+from math import comb
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -20,14 +21,15 @@ TEAMS_ON_A_PAGE = 20
 
 def pairs(sheet: Sheet) -> dict[str, Any]:
     view, table, measure = sheet.view, sheet.view.table, sheet.view.measure
-    square, tested = table.p_values(measure), _first_tested(view.chosen_rows)
-    rows = tested
+    if view.edition.only_team:
+        raise Hidden
+    rows = tested = _first_tested(view.chosen_rows)
     if len(tested) > RUNS_IN_THE_MATRIX and not view.choice.runs:
         rows = _first_tested(table.chosen(measure, task=view.choice.task, type=view.choice.type, best=True))
     rows = rows[:RUNS_IN_THE_MATRIX]
     return {
-        "pairs": len(square.p) * (len(square.p) - 1) // 2,
-        "differing": square.differing,
+        "pairs": comb(len(table.analyses["tested"]), 2),
+        "differing": table.differing_pairs(measure),
         "draws": table.analyses["method"]["draws"],
         "any": len(tested) > 1,
         "cut": len(tested) > len(rows),

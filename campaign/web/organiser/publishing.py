@@ -1,13 +1,16 @@
 """The organiser's Publish pages: the scores as they stand, a new snapshot, and the switches of each publication."""
 
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Exists, OuterRef, Prefetch
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
+from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from campaign.results.choices import Choice
@@ -111,18 +114,21 @@ def publication_page(request: HttpRequest, who: Standing, number: int) -> HttpRe
             publications.change_publication(who, number, **form.cleaned_data)
             messages.success(request, _("Saved."))
             return redirect(here)
-    teams = (
-        publication.teams.annotate(has_members=Exists(Membership.objects.filter(team=OuterRef("team"))))
-        .prefetch_related(Prefetch("runs", PublishedRun.objects.only("team", "name", "alias").order_by("alias")))
-        .order_by("name")
+    teams = publication.teams.annotate(has_members=Exists(Membership.objects.filter(team=OuterRef("team"))))
+    page = paged(
+        request, teams.order_by("name").values("pk", "name", "alias", "revealed", "has_members"), TEAMS_ON_A_PAGE
     )
+    runs = PublishedRun.objects.filter(team__in=[team["pk"] for team in page]).values_list("team", "alias", "name")
+    by_team = {team: list(rows) for team, rows in groupby(sorted(runs), itemgetter(0))}
+    for team in page:
+        team["runs"] = format_html_join(", ", '{2} <span class="aside text-nowrap">{1}</span>', by_team[team["pk"]])
     return show(
         request,
         who,
         "results/manage_one.html",
         publication=publication,
         form=form,
-        page=paged(request, teams, TEAMS_ON_A_PAGE),
+        page=page,
         archiving=archiving(publication),
     )
 

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tests.cast import RUN, api, pages
-from tests.publishing import API, FIRST, content, ids, publish, switch
+from tests.publishing import API, EVERYTHING, FIRST, content, ids, publish, switch
 from tracks.models import Run, Task, Track
 
 PUBLISHED = f"{API}publications/1/"
@@ -139,3 +139,38 @@ def test_runs_sent_after_a_publication_follow_its_audience_and_its_anonymity(sco
     for moved in ({"audience": "teams"}, {"audience": "public", "taken_down": True}):
         switch(scored, **moved)
         assert api(scored.rival).get(f"{API}leaderboard/").status_code == 404
+
+
+def test_the_live_table_follows_every_change_to_a_run(scored):
+    Track.objects.update(leaderboard=True)
+
+    def shown():
+        rows = api(scored.rival).get(f"{API}leaderboard/").json()["results"]
+        return [(row["run"], row["team"], row["ranks"]["AP"], round(row["scores"]["AP"], 2)) for row in rows]
+
+    assert shown() == [("larkrun", "Larks", 1, 0.67), ("owlrun", "Owls", 2, 0.08)]
+    scored.submit("7 Q0 ash 1 2 t\n7 Q0 cedar 2 1 t\n8 Q0 oak 1 1 t\n", by=scored.rival, name="<b>")
+    assert shown() == [("<b>", "Owls", 1, 1), ("larkrun", "Larks", 2, 0.67), ("owlrun", "Owls", 3, 0.08)]
+    assert runs_on(pages(scored.rival).get("/tracks/trees/results/live/"))[0] == "&lt;b&gt;"
+    Run.objects.filter(name="<b>").update(name="renamed", late=True)
+    scored.campaign.teams.filter(name="Owls").update(name="Night")
+    assert shown() == [("larkrun", "Larks", 1, 0.67), ("owlrun", "Night", 2, 0.08), ("renamed", "Night", 1, 1)]
+    scored.add_qrels("7 0 birch 1\n8 0 elm 1\n")
+    assert shown()[0] == ("owlrun", "Night", 1, 1)
+
+
+def test_names_stay_text_in_every_table(scored):
+    Run.objects.update(name='"><script>')
+    scored.campaign.teams.filter(name="Owls").update(name="<script>")
+    scored.track.topics.update(title="<script>" * 10)
+    publish(scored, **EVERYTHING)
+    for page in ("", "run/?run=T01-1", "topic/?run=T01-1&topic=7", "compare/", "pairs/"):
+        text = content(pages().get(FIRST + page))
+        assert b"<script>" not in text and b"&lt;script&gt;" in text, page
+
+
+def test_a_run_with_no_rival_is_not_marked(scored):
+    Run.objects.filter(name="owlrun").update(state="withdrawn")
+    publish(scored)
+    for page in ("", "files/table.json", "files/table.tex", "trust/"):
+        assert not re.search("†|dagger", content(pages().get(FIRST + page)).decode())

@@ -5,10 +5,16 @@ import re
 import subprocess
 import sys
 import zipfile
+from datetime import timedelta
+
+from django.core.files.storage import default_storage
 
 from tests.archives import altered, download, verify
 from tests.cast import pages, work
-from tests.publishing import EVERYTHING, FIRST, ids, publish, unpacked
+from tests.publishing import EVERYTHING, FIRST, content, ids, publish, switch, unpacked
+from tracks import files
+from tracks.actions.archives import clear_replaced_archives
+from tracks.models import Publication
 
 
 def test_an_archive_made_on_a_laptop_cites_no_address_of_the_laptop(scored, tmp_path, blank_plots):
@@ -96,3 +102,21 @@ def test_verify_passes_nothing_broken_or_foreign(scored, tmp_path, blank_plots):
     for other in (path, tmp_path / "empty.zip"):
         status, said = verify(other)
         assert status == 2 and "not a publication's archive" in said
+
+
+def test_a_replaced_archive_is_cleared_away_after_a_day(scored, blank_plots, monkeypatch):
+    publish(scored, **EVERYTHING)
+    made = [Publication.objects.get().archive]
+    for anonymous in (True, False):
+        switch(scored, anonymous=anonymous)
+        assert b"being made" in content(pages().get(f"{FIRST}about/"))
+        work()
+        made.append(Publication.objects.get().archive)
+
+    def stored():
+        clear_replaced_archives()
+        return [default_storage.exists(files.kept_name(archive)) for archive in made]
+
+    assert made[0] == made[2] and stored() == [True, True, True]
+    monkeypatch.setattr(files, "LONGEST_HOLD", timedelta(seconds=-5))
+    assert stored() == [True, False, True]
