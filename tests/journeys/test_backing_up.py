@@ -40,6 +40,7 @@ def test_a_backup_holds_every_stored_file(source):
     stored = {
         str(path.relative_to(source / "data/files")) for path in (source / "data/files").rglob("*") if path.is_file()
     }
+    stored = {name for name in stored if not name.startswith("replaced/")}  # Empty notes of what may be cleared.
     assert {name for name in contents(source / "backup.zip") if "tables/" not in name} == stored
     assert any(name.startswith("uploads/") for name in stored)
     assert (source / "backup.zip").stat().st_mode & 0o077 == 0
