@@ -62,10 +62,8 @@ def command(
         raise click.UsageError("Give at least two runs after the qrels.")
     with progress("Scoring") as bar:
         matrices = score_files(qrels, runs, measures, relevant_from, encoding, bar)
-        tested = [
-            compare_runs(each, test, baseline=baseline, alpha=alpha, draws=draws, seed=seed)
-            for each in bar.each("Testing", matrices)
-        ]
+        bar.start("Testing")
+        tested = [compare_runs(each, test, baseline=baseline, alpha=alpha, draws=draws, seed=seed) for each in matrices]
     report(tested[0].warnings)
 
     def pieces() -> Iterator[str | bytes]:

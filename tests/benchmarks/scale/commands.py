@@ -4,7 +4,7 @@ from tests.benchmarks.scale import launching, offered
 from tests.benchmarks.scale.samples import DIFFERENT_RUNS, SHALLOW, samples_for
 
 LINKS = f"The runs are links to {DIFFERENT_RUNS} files."
-FEWER = f"A fifth of the track's runs, to save time. {LINKS}"
+FEWER = f"A tenth of the track's runs, to save time. {LINKS}"
 SHORT = f"Every run, each of depth {SHALLOW}."
 PAIRS = f"{SHORT} The input counted is the pairs of runs."
 
@@ -14,7 +14,7 @@ def _many(verb, *options):
 
 
 def _pool(*options):
-    return lambda it: ["pool", *it.runs(it.trec.runs // 5), *options]
+    return lambda it: ["pool", *it.runs(it.trec.runs // 10), *options]
 
 
 def _plot(kind):
@@ -31,8 +31,8 @@ CASES = {
     "runpool check: a romip run in XML": (lambda it: ["check", it.romip_run("xml")], ""),
     "runpool pool: depth 100": (_pool("--depth", 100), FEWER),
     "runpool pool: strata, with sources": (
-        lambda it: ["pool", *it.shallow_runs, "--strata", f"5:1,{SHALLOW}:0.2", "--format", "tsv"],
-        SHORT,
+        lambda it: ["pool", *it.shallow_runs[::4], "--strata", f"5:1,{SHALLOW}:0.2", "--format", "tsv"],
+        f"A quarter of the runs, each of depth {SHALLOW}.",
     ),
     "runpool compare: all pairs": (_many("compare"), PAIRS),
     "runpool plot: means": (_plot("means"), SHORT),

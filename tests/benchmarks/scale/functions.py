@@ -2,6 +2,7 @@
 
 import gc
 import io
+import re
 import warnings
 from collections import deque
 from functools import cached_property
@@ -34,6 +35,10 @@ class Given:
         """Five for each team. They are the same few again and again."""
         different = [evaluation.read_run(run) for run in self.files.runs(DIFFERENT_RUNS)]
         return [(f"team{number // 5}", run) for number, run in enumerate(islice(cycle(different), self.count))]
+
+    @property
+    def fifth(self):
+        return self.runs[: self.count // 5]
 
     @cached_property
     def qrels(self):
@@ -94,7 +99,7 @@ def _ranks(it):
 
 
 def _documents(it):
-    return [it.files.file("documents.jsonl", lambda: inputs.documents(it.files.trec))]
+    return [it.files.documents]
 
 
 def _named_collection(it):
@@ -142,7 +147,7 @@ CASES = {
     "Evaluator": lambda it: [it.files.qrels()],
     "Evaluator.evaluate: the trec runs, in memory": lambda it: [
         evaluation.Evaluator(it.qrels),
-        [run for _, run in it.runs],
+        [run for _, run in it.fifth],
     ],
     "Scorer": lambda it: [it.qrels, MEASURES],
     "Scorer.score": lambda it: [it.scorer, it.runs[0][1]],
@@ -165,7 +170,7 @@ CASES = {
     "formats.documents.read_named_collection": _named_collection,
     "ids.suggest_rewrite": lambda it: [it.topic_ids("MB"), it.topic_ids()],
     "pooling.depth_pool": lambda it: [it.runs, 100],
-    "pooling.budget_pool": lambda it: [it.runs, 100],
+    "pooling.budget_pool": lambda it: [it.fifth, 100],
     "pooling.stratified_pool": lambda it: [it.runs, [(5, 1), (POOL_DEPTH, 0.2)]],
     "pooling.pool_sizes": lambda it: [it.runs, POOL_DEPTH],
     "pooling.adaptive_topics": lambda it: [it.runs, POOL_DEPTH],
@@ -199,6 +204,12 @@ USES = {
     **{f"plots.{name}": _drawn for name in PLOTS},
 }
 """For a function whose work is not done when it returns."""
+NOTES = {
+    r"Evaluator\.evaluate|budget_pool": "A fifth of the runs.",
+    r"stratified_pool|pool_sizes|adaptive_topics": f"To depth {POOL_DEPTH}.",
+    r"formats\.documents": "A fifth of the collection.",
+    r"all.pairs": "The input counted is the pairs of runs.",
+}
 
 
 def function_of(name):
@@ -213,8 +224,9 @@ def measure(bench):
         given = Given(samples)
         for name, arguments in CASES.items():
             if bench.wants(f"evaluation.{name}"):
-                pairs = given.count**2 if "all pairs" in name.replace("_", " ") else None
-                with bench.row("function", f"evaluation.{name}", input_size=pairs) as row:
+                note = " ".join(note for names, note in NOTES.items() if re.search(names, name))
+                pairs = given.count**2 if "pairs" in note else None
+                with bench.row("function", f"evaluation.{name}", note=note, input_size=pairs) as row:
                     use = USES.get(name.partition(":")[0], lambda function, *arguments: function(*arguments))
                     _time(row, use, function_of(name), *arguments(given))
     offered.report_untimed(bench, "function", offered.untimed_functions())

@@ -27,6 +27,12 @@ class Samples:
             path.write_bytes(make())
         return path
 
+    @cached_property
+    def documents(self):
+        """A fifth of the collection."""
+        fifth = replace(self.trec, documents=self.trec.documents // 5)
+        return self.file("documents.jsonl", lambda: inputs.documents(fifth))
+
     def topics(self, shape):
         return self.file(f"{shape.slug}-topics.jsonl", lambda: inputs.topics(shape))
 

@@ -3,8 +3,7 @@
 import os
 import secrets
 import shutil
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -12,7 +11,7 @@ from urllib.parse import urlsplit
 import httpx
 import psycopg
 
-from tests.benchmarks.scale import inputs, launching
+from tests.benchmarks.scale import launching
 from tests.benchmarks.scale.bench import Row
 from tests.benchmarks.scale.samples import DIFFERENT_RUNS, samples_for
 from tests.services import Redis, free_port
@@ -33,7 +32,8 @@ def case(name, note="", databases=("sqlite", "postgresql")):
 class Visit:
     """What the cases share. One that needs another's result does that work untimed, if the other was not chosen."""
 
-    def __init__(self, bench, samples):
+    def __init__(self, bench, samples, running):
+        self.running = running
         self.bench, self.samples, self.slug = bench, samples, f"loaded-{secrets.token_hex(4)}"
         self.backup, self.is_loaded = samples.folder / "backup.zip", False
 
@@ -54,13 +54,13 @@ class Visit:
         start = f'campaign = "loaded"\nslug = "{slug}"\ntitle = "Loaded"\ntopics_released_at = 2020-01-01T00:00:00Z\n'
         return self.samples.file(f"{slug}.toml", (start + rest).encode)
 
-    @contextmanager
+    @cached_property
     def as_client(self):
         """The options with which a command reaches the spare track, on a site that is running."""
         self.run(None, "import", "topics", self.spare_track, self.samples.topics(self.samples.romip))
         token, port = self.run(None, "token", ORGANISER).strip(), free_port()
-        with self.start(None, launching.is_serving, "serve", "--port", port):
-            yield "--track", f"http://127.0.0.1:{port}/tracks/{self.spare_track}/", "--token", token
+        self.running.enter_context(self.start(None, launching.is_serving, "serve", "--port", port))
+        return "--track", f"http://127.0.0.1:{port}/tracks/{self.spare_track}/", "--token", token
 
     @contextmanager
     def new_site(self):
@@ -110,7 +110,7 @@ def _web(visit, row):
         row.shows_progress = None  # Nobody waits at a terminal for a service.
 
 
-@case("worker: until it takes jobs")
+@case("worker: until it takes jobs", databases=["postgresql"])
 def _worker(visit, row):
     with Redis() as redis, visit.start(row, lambda it: "Taking jobs." in it.said, "worker", REDIS_URL=redis.url):
         row.shows_progress = None
@@ -137,10 +137,10 @@ def _restore(visit, row):
         visit.run(row, "restore", visit.backup, **settings)
 
 
-@case("load: a track, to its archive", f"A twentieth of the trec runs, as links to {DIFFERENT_RUNS} files.")
+@case("load: a track, to its archive", f"A fiftieth of the trec runs, as links to {DIFFERENT_RUNS} files.")
 def _load(visit, row):
     it = visit.samples
-    runs = it.runs(it.trec.runs // 20)[0].parent
+    runs = it.runs(it.trec.runs // 50)[0].parent
     told = f"""
         topics = "{it.topics(it.trec).name}"
         qrels = "{it.qrels().name}"
@@ -152,7 +152,7 @@ def _load(visit, row):
     visit.is_loaded = True
 
 
-@case("verify", "The archive of the loaded track.")
+@case("verify", "The archive of the loaded track.", databases=["sqlite"])
 def _verify(visit, row):
     from tracks import files
     from tracks.models import Publication
@@ -168,27 +168,24 @@ def _import_topics(visit, row):
     visit.run(row, "import", "topics", visit.spare_track, visit.samples.topics(visit.samples.romip))
 
 
-@case("import: documents", "A tenth of the collection. The job's row has all of it.")
+@case("import: documents", "A fifth of the collection. The job's row has all of it.")
 def _import_documents(visit, row):
-    tenth = replace(visit.samples.trec, documents=visit.samples.trec.documents // 10)
-    visit.run(row, "import", "documents", visit.spare_track, visit.samples.file("d", lambda: inputs.documents(tenth)))
+    visit.run(row, "import", "documents", visit.spare_track, visit.samples.documents)
 
 
 @case("check --track: a romip run")
 def _check(visit, row):
-    with visit.as_client() as options:
-        launching.run(row, "check", visit.samples.romip_run("trec"), *options)
+    launching.run(row, "check", visit.samples.romip_run("trec"), *visit.as_client)
 
 
 @case("submit: a romip run, to its verdict", "The memory is the client's.")
 def _submit(visit, row):
-    with visit.as_client() as options:
-        launching.run(row, "submit", visit.samples.romip_run("trec"), *options)
+    launching.run(row, "submit", visit.samples.romip_run("trec"), *visit.as_client)
 
 
 def measure(bench):
-    with samples_for(bench) as samples:
-        visit = Visit(bench, samples)
+    with samples_for(bench) as samples, ExitStack() as running:
+        visit = Visit(bench, samples, running)
         for name, (time_it, note, databases) in CASES.items():
             if bench.wants(name) and bench.database in databases:
                 with bench.row("command", name, note=note) as row:
