@@ -4,6 +4,11 @@ from typing import Any
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
+from django.utils.translation import gettext_lazy as _
+
+
+class ShortNameField(forms.SlugField):
+    default_error_messages = {"invalid": _("Use only Latin letters, digits, hyphens and underscores.")}
 
 
 class StyledField(forms.BoundField):

@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from campaign.web.account.fields import InvitationForm, signed_in
+from campaign.web.forms import ShortNameField
 from campaign.web.pages import View, campaign_page, paged, refusals_as_messages, refusals_on, sent, show
 from tracks.access import people
 from tracks.access.standing import CampaignStanding
@@ -34,7 +35,7 @@ def campaign_organiser_page(view: View) -> View:
 
 class NewCampaignForm(forms.Form):
     title = forms.CharField(label=_("Title"), max_length=200)
-    slug = forms.SlugField(
+    slug = ShortNameField(
         label=_("Short name"), help_text=_("Used in addresses, so with no spaces: adhoc-2027. It cannot be changed.")
     )
 

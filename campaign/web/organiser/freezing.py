@@ -6,6 +6,7 @@ from django.urls import path, reverse
 from django.utils.translation import gettext_lazy as _
 
 from campaign.templatetags.quality import rule_label
+from campaign.web.forms import ShortNameField
 from campaign.web.organiser.assessor_fields import assessors_field, threshold_field
 from campaign.web.pages import follow, organiser_page, refusals_on, sent, show
 from evaluation.merging import BINARY_RULES, RULES
@@ -31,7 +32,7 @@ class FreezeForm(forms.Form):
         assessors = list(track.assessors.order_by("name"))
         self.people = [assessor.name for assessor in assessors if assessor.kind != Assessor.Kind.MODEL]
         self.fields = {
-            "name": forms.SlugField(
+            "name": ShortNameField(
                 label=_("Name"),
                 max_length=50,
                 initial=DEFAULT_NAME,

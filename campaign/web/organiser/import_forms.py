@@ -7,6 +7,7 @@ from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
 from campaign.upload_limit import too_large_message
+from campaign.web.forms import ShortNameField
 from evaluation.ids import LONGEST_AFFIX, MOST_DIGITS
 from tracks.actions.imports import OPTIONS
 
@@ -24,7 +25,7 @@ RULE_LABELS = {"rewrite_topics": _("Rewrite topic ids"), "rewrite_documents": _(
 
 
 class OptionsForm(forms.Form):
-    name = forms.SlugField(
+    name = ShortNameField(
         label=_("Name"),
         max_length=50,
         required=False,

@@ -8,6 +8,7 @@ from django.urls import path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from campaign.web.forms import ShortNameField
 from campaign.web.pages import campaign_page, refusals_on, sent, show
 from tracks.access.standing import CampaignStanding, organised_tracks
 from tracks.actions.tracks import create_track
@@ -17,7 +18,7 @@ from tracks.presets import PRESETS
 
 class NewTrackForm(forms.Form):
     title = forms.CharField(label=_("Title"), max_length=200)
-    slug = forms.SlugField(
+    slug = ShortNameField(
         label=_("Short name"),
         max_length=50,
         help_text=_("Used in addresses, so with no spaces: adhoc-2027. It cannot be changed."),

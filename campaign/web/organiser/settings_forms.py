@@ -7,6 +7,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from campaign.web.forms import ShortNameField
 from campaign.web.times import MomentField, ZonedForm
 from evaluation.merging import RULES
 from tracks.access.standing import Standing, organised_tracks
@@ -43,7 +44,7 @@ class GradeRow(Row):
 
 class TaskRow(Row):
     title = forms.CharField(label=_("Title"), max_length=200)
-    slug = forms.SlugField(label=_("Short name"), max_length=50)
+    slug = ShortNameField(label=_("Short name"), max_length=50)
     allowance = forms.IntegerField(
         label=_("Runs for each team"), min_value=0, widget=forms.NumberInput({"class": "short"})
     )
@@ -51,7 +52,7 @@ class TaskRow(Row):
 
 class QuestionRow(Row):
     text = forms.CharField(label=_("Question"), max_length=500, widget=forms.Textarea({"rows": 2}))
-    key = forms.SlugField(label=_("Short name"), max_length=50)
+    key = ShortNameField(label=_("Short name"), max_length=50)
     choices = LinesField(label=_("Choices, one to a line"), required=False, widget=forms.Textarea({"rows": 2}))
     required = forms.BooleanField(label=_("Required"), required=False)
 

@@ -1,8 +1,8 @@
-"""The API refuses a field that it does not know, and takes back what it gave."""
+"""A mistyped field is refused, and the API takes back what it gave."""
 
 import pytest
 
-from tests.cast import RUN, Cast, api, upload
+from tests.cast import RUN, Cast, api, pages, upload
 
 pytestmark = pytest.mark.django_db
 TRACK = "/api/v1/tracks/trees/"
@@ -75,3 +75,8 @@ def test_an_item_comes_back_with_its_grade_but_not_with_a_typo(cast):
     item = client.get(TRACK + "next/").json()
     assert client.post(TRACK + "judgments/", {**item, "grade": 1, "notes": "Unsure"}).status_code == 400
     assert client.post(TRACK + "judgments/", {**item, "grade": 1}).status_code == 201
+
+
+def test_a_short_name_with_a_space_is_explained_in_plain_words(cast):
+    page = pages(cast.organiser).post("/campaigns/forest/new-track/", {"title": "Moss", "slug": "moss 27"})
+    assert "Use only Latin letters" in page.text
