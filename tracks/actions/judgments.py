@@ -158,7 +158,8 @@ def _taken_or_former(who: Standing, assessor: Assessor | None, topic: str) -> As
 
 def _record(track: Track, assignment: Assignment, verdict: Verdict) -> Judgment:
     assessor, topic = assignment.assessor, assignment.topic
-    earlier = _of_pair(assessor.pk, topic.pk, verdict.document)
+    (pair,) = read_pairs([(topic.pk, verdict.document)]).values()
+    earlier = _of_pair(assessor.pk, topic.pk, verdict.document) if assessor.pk in pair.said else []
     for judgment in earlier:
         judgment.assessor, judgment.topic = assessor, topic
         if judgment.key == verdict.key:
@@ -173,7 +174,6 @@ def _record(track: Track, assignment: Assignment, verdict: Verdict) -> Judgment:
         and (last.grade, last.note, last.topic_revision) == (verdict.grade, verdict.note, revision)
     ):
         return last
-    (pair,) = read_pairs([(topic.pk, verdict.document)]).values()
     if not pair.pooled or (assignment.sample_only and not pair.shared):
         raise Refused(_("This document is not among those that you were given for the topic."), "document")
     served = list_served(assignment, verdict.document, revision)

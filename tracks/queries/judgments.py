@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
-from django.db.models import F, Func, OuterRef, QuerySet, Subquery, TextField
+from django.db.models import Exists, F, Func, OuterRef, QuerySet, Subquery, TextField
 
 from tracks.models import Assessor, AssessorTally, Judgment, PoolItem, Topic, Track
 from tracks.queries.progress import count_judgments, tallied_topics
@@ -85,18 +85,21 @@ class JudgmentList:
         return count_judgments(self.track, superseded=self.superseded, assessor__in=self.assessors, **which)
 
     def __getitem__(self, rows: slice) -> list[Judgment]:
-        # Adding 0 keeps the database from reading all that these assessors judged, only to sort it.
-        theirs: QuerySet[Any] = Judgment.objects.alias(by=F("assessor") + 0).filter(by__in=self.assessors)
+        first = Subquery(Judgment.objects.filter(assessor=OuterRef("pk")).order_by("pk").values("pk")[:1])
+        starts = {assessor: start for assessor, start in self.assessors.values_list("pk", first) if start}
+        # Adding 0 to a column keeps the database off its index: here, from reading and sorting all that they judged.
+        found: QuerySet[Any] = Judgment.objects.alias(by=F("assessor") + 0).filter(by__in=starts)
+        place: Any = F("pk")
         if self.topic is not None:
-            found = theirs.filter(topic__in=tallied_topics(self.track).filter(name=self.topic), pk__gt=self.after or 0)
-        else:
-            # Other tracks' judgments may come first by the million.
-            first = Subquery(Judgment.objects.filter(assessor=OuterRef("pk")).order_by("pk").values("pk")[:1])
-            starts = dict(self.assessors.values_list("pk", first))
-            found = Judgment.objects.filter(assessor=min(starts)) if len(starts) == 1 else theirs
-            found = found.filter(pk__gte=max(min(filter(None, starts.values()), default=0), (self.after or 0) + 1))
-        found = found if self.superseded else found.filter(successor=None)
-        ids = found.order_by("pk").values("pk")[rows if self.after is None else slice(rows.stop - rows.start)]
+            found, place = found.filter(topic__in=tallied_topics(self.track).filter(name=self.topic)), place + 0
+        elif len(starts) == 1:
+            found = Judgment.objects.filter(assessor=min(starts))
+        if not self.superseded:
+            found = found.exclude(Exists(Judgment.objects.filter(supersedes=OuterRef("pk"))))
+        # Other tracks' judgments may come first by the million.
+        found = found.alias(place=place).filter(place__gte=max(min(starts.values(), default=0), (self.after or 0) + 1))
+        wanted = rows if self.after is None else slice(rows.stop - rows.start)
+        ids = list(found.order_by("place").values_list("pk", flat=True)[wanted])
         own = [each.name for each in Judgment._meta.concrete_fields]
         page = Judgment.objects.filter(pk__in=ids).select_related("topic", "assessor").order_by("pk")
         judgments = list(page.only(*own, "topic__name", "assessor__name", "assessor__kind"))
