@@ -14,7 +14,7 @@ def trec_eval_layout(tag: str, means: Mapping[str, float], by_topic: pl.DataFram
     rows = {_trec_name(name): (name, "%.0f" if parse_measure(name).is_count else "%6.4f") for name in means}
     # One call formats all of a topic's lines. Its id goes in afterwards, in place of a character that no id has.
     layout = "".join(_line(f"{row:<22}".replace("%", "%%"), "\0", number) for row, (_, number) in rows.items())
-    for part in by_topic[["topic", *(name for name, _ in rows.values())]].iter_slices(1000):
+    for part in by_topic[["topic", *(name for name, _ in rows.values())]].iter_slices(250):
         yield "".join((layout % scores[1:]).replace("\0", scores[0]) for scores in part.iter_rows())
     yield _line("runid", "all", "_".join(tag.split())) + _line("num_q", "all", str(len(by_topic)))
     yield (layout % tuple(means[name] for name, _ in rows.values())).replace("\0", "all")

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 
 from django.utils.translation import gettext as _
 
 from campaign.results.choices import View
 from campaign.results.grid import marks_note
+from campaign.results.kept import Kept
 from evaluation.formats.qrels import write_qrels
 from evaluation.formats.runs import write_run
 from evaluation.formats.topics import write_topics
@@ -19,6 +20,7 @@ from tracks.refusals import Hidden
 
 BYTE_ORDER_MARK = "\ufeff"
 """Without it Excel reads CSV in the machine's own code page."""
+ROWS_IN_A_CHUNK = 100
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,19 @@ class Export:
     media_type: str = ""
 
 
+_tables = Kept[Export](16)
+
+
 def export(view: View, name: str) -> Export:
     """What may not be had is refused here and now, before anything is streamed."""
     if name not in FILES:
         raise Hidden
     return FILES[name](view)
+
+
+def _once(write: Callable[[View], Export], view: View) -> Export:
+    """A table is written whole, since its layout depends on all its rows."""
+    return _tables.get(view, write, lambda: write(view))
 
 
 def _caption(view: View) -> str:
@@ -99,18 +109,20 @@ def _latex(view: View) -> Export:
 
 
 def _pairs(view: View) -> Export:
-    measure = view.measure
-    square = view.table.p_values(measure)
-    rows = [view.table.rows[run] for run in view.table.analyses["tested"]]
+    table, measure = view.table, view.measure
+    if view.edition.only_team:
+        raise Hidden
+    rows = [table.rows[run] for run in table.analyses["tested"]]
 
     def lines() -> Iterator[str]:
-        yield BYTE_ORDER_MARK + spreadsheet_csv(
-            [["run", view.table.headings[measure].label, *(row.run.label for row in rows)]]
-        )
+        labels = (row.run.label for row in rows)
+        yield BYTE_ORDER_MARK + spreadsheet_csv([["run", table.headings[measure].label, *labels]])
         written = cache(repr)  # There are no more distinct p-values than draws.
-        for row, p_values in zip(rows, square, strict=True):
-            start = spreadsheet_csv([[row.run.label, row.scores[measure]]]).removesuffix("\r\n")
-            yield f"{start},{','.join(map(written, p_values.tolist()))}\r\n"
+        for first in range(0, len(rows), ROWS_IN_A_CHUNK):
+            some = rows[first : first + ROWS_IN_A_CHUNK]
+            starts = (spreadsheet_csv([[row.run.label, row.scores[measure]]]).removesuffix("\r\n") for row in some)
+            square = table.p_values(measure, range(first, first + len(some))).tolist()
+            yield "".join(f"{start},{','.join(map(written, p))}\r\n" for start, p in zip(starts, square, strict=True))
 
     return Export(lines(), f"{view.table.qrels}-pairs.csv", "text/csv; charset=utf-8")
 
@@ -131,13 +143,20 @@ def _qrels(view: View) -> Export:
 
 
 def _topics(format: str, ending: str, view: View) -> Export:
-    return Export(write_topics(view.edition.released_topics(), format), f"topics.{ending}")
+    topics = view.edition.released_topics()
+
+    def chunks() -> Iterator[str]:
+        texts = iter(write_topics(topics, format))
+        while some := list(islice(texts, ROWS_IN_A_CHUNK)):
+            yield "".join(some)
+
+    return Export(chunks(), f"topics.{ending}")
 
 
 FILES: dict[str, Callable[[View], Export]] = {
-    "table.csv": _csv,
-    "table.json": _json,
-    "table.tex": _latex,
+    "table.csv": partial(_once, _csv),
+    "table.json": partial(_once, _json),
+    "table.tex": partial(_once, _latex),
     "pairs.csv": _pairs,
     "scores.txt": _run_scores,
     "run.txt": _run,

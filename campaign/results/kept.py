@@ -1,4 +1,4 @@
-"""Rendered pages and drawn plots, kept in this process's memory."""
+"""Rendered pages, drawn plots and written tables, kept in this process's memory."""
 
 import threading
 from collections import OrderedDict

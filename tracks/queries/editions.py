@@ -5,7 +5,7 @@ Whatever is built from an `Edition` cannot give away a name or a run that its re
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -26,10 +26,9 @@ from tracks.models import Publication, PublishedQrels, PublishedRun, PublishedSc
 from tracks.prepared import prepared
 from tracks.queries import published_files
 from tracks.queries.published_files import Spread
-from tracks.queries.qrels import load_qrels
-from tracks.queries.runs import load_run
 from tracks.queries.scores import ScoreSettings
 from tracks.queries.tables import Heading, Row, ShownRun, Table
+from tracks.queries.topic_blocks import topic_blocks
 from tracks.refusals import Hidden
 
 
@@ -123,7 +122,7 @@ class PublishedTable(Table):
         """Some whole topics at a time. They are refused at once, but read only when the first are asked for."""
         if not self.edition.publication.release_qrels:
             raise Hidden
-        return (Qrels(block) for file in [self._stored.version.file] for block in load_qrels(file).grouped.blocks())
+        return map(Qrels, topic_blocks(self._stored.version.file))
 
     def _file_of(self, run: str) -> str:
         return _scores_file.one(self._stored.pk, self.edition.publication.pk, self.row(run).run.id)
@@ -163,13 +162,12 @@ class Edition:
         """As it was scored, with the name that the reader knows for its tag, and in blocks like `released_qrels`."""
         if not self.shows_run_files or run not in self.runs:
             raise Hidden
-        wholes = (load_run(copy, self.publication.removed_pairs) for copy in _copy(self.publication.pk, run))
-        return (replace(whole, rows=rows, tag=self.runs[run].name) for whole in wholes for rows in whole.rows.blocks())
+        return _run_in_blocks(_copy.one(self.publication.pk, run), self.publication.removed_pairs, self.runs[run].name)
 
-    def released_topics(self) -> list[Topic]:
+    def released_topics(self) -> Iterator[Topic]:
         if not self.publication.release_topics:
             raise Hidden
-        return [Topic(**topic) for topic in self.topics.values()]
+        return (Topic(**topic) for topic in self.topics.values())
 
     @property
     def topics(self) -> Mapping[str, Mapping[str, Any]]:
@@ -256,6 +254,13 @@ def _paired_test(
         label: pl.DataFrame({"topic": spread.topics, **published_files.scores(file, columns)}) for label, file in stored
     }
     return compare_two(ScoreMatrix.of(frames, measure, relevant_from=relevant_from), *frames)
+
+
+def _run_in_blocks(copy: str, removed_pairs: str, tag: str) -> Iterator[RankedRun]:
+    removed = files.read_frame(removed_pairs) if removed_pairs else None
+    for rows in topic_blocks(copy):
+        block = RankedRun(rows, is_ordered=True, tag=tag)
+        yield block if removed is None else block.without(removed)
 
 
 def _shown(publication: Publication, only_team: str) -> list[ShownRun]:

@@ -4,9 +4,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from campaign.results import exports
 from tests.cast import RUN, api, pages
 from tests.publishing import API, EVERYTHING, FIRST, content, ids, publish, switch
 from tracks.models import Run, Task, Track
+from tracks.queries import topic_blocks
 
 PUBLISHED = f"{API}publications/1/"
 
@@ -163,9 +165,9 @@ def test_names_stay_text_in_every_table(scored):
     Run.objects.update(name='"><script>')
     scored.campaign.teams.filter(name="Owls").update(name="<script>")
     scored.track.topics.update(title="<script>" * 10)
-    publish(scored, **EVERYTHING)
+    publish(scored, "participants", **EVERYTHING)
     for page in ("", "run/?run=T01-1", "topic/?run=T01-1&topic=7", "compare/", "pairs/"):
-        text = content(pages().get(FIRST + page))
+        text = content(pages(scored.member).get(FIRST + page))
         assert b"<script>" not in text and b"&lt;script&gt;" in text, page
 
 
@@ -174,3 +176,17 @@ def test_a_run_with_no_rival_is_not_marked(scored):
     publish(scored)
     for page in ("", "files/table.json", "files/table.tex", "trust/"):
         assert not re.search("†|dagger", content(pages().get(FIRST + page)).decode())
+
+
+@pytest.mark.parametrize("rows", [1, 3])
+def test_a_download_is_the_same_however_it_is_cut_into_blocks(scored, monkeypatch, rows):
+    publish(scored, "participants", **EVERYTHING)
+
+    def downloads():
+        names = ("run.txt?run=T01-1", "run.txt?run=T02-1", "qrels.txt", "pairs.csv", "topics.txt")
+        return [content(pages(scored.member).get(f"{FIRST}files/{name}")) for name in names]
+
+    whole = downloads()
+    for module, name in ((topic_blocks, "FIRST_ROWS"), (topic_blocks, "BLOCK_ROWS"), (exports, "ROWS_IN_A_CHUNK")):
+        monkeypatch.setattr(module, name, rows)
+    assert all(whole) and downloads() == whole
