@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.conf import settings
 from django.utils import translation
 from django.utils.translation import trans_real
 
@@ -63,6 +64,6 @@ def worded_for(kind: str) -> Iterator[None]:
     if not KINDS[kind].topics_are_categories or isinstance(getattr(active, "value", None), _OfCategories):
         yield
         return
-    with translation.override(language := translation.get_language()):
+    with translation.override(language := translation.get_language() or settings.LANGUAGE_CODE):
         active.value = _OfCategories(trans_real.translation(language))
         yield

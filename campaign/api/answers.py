@@ -75,7 +75,8 @@ def refuse_unknown_fields(request: Request, serializer: serializers.Serializer, 
     `shown` are the shapes in which the caller got the thing that they send back. Its other fields are passed over,
     unless they are all that a change consists of.
     """
-    body, fields = request.data, serializer.fields
+    body: Any = request.data
+    fields = serializer.fields
     if isinstance(body, QueryDict):
         # A form spells what is nested as `answers.KEY` or `tasks[0]slug`.
         body = {re.split(r"[.\[]", name)[0]: None for name in body if name != "csrfmiddlewaretoken"}
