@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from evaluation.score_matrix import with_parts
@@ -14,8 +13,7 @@ from tracks.access.standing import Standing
 from tracks.actions import audit
 from tracks.actions.locks import lock_track
 from tracks.models import Job, QrelsVersion, Run, Score, Track
-from tracks.prepared import prepared
-from tracks.queries.qrels import current_versions
+from tracks.queries.qrels import versions_in_force
 from tracks.queries.scores import ScoreSettings, prepared_scorer, score_run, unscored_runs
 
 # Large enough that a job's own cost does not show, small enough that rescoring spreads over the workers.
@@ -23,14 +21,9 @@ LINES_IN_A_JOB = 2_500_000
 RUNS_IN_A_JOB = 25
 
 
-@prepared
-def _versions(track: int) -> QuerySet[QrelsVersion]:
-    return current_versions(track)
-
-
 def score_missing(track: Track, *, only: Run | None = None, parent: Job | None = None) -> None:
     """Queue the scoring of accepted runs on each current qrels version. The caller holds the track's lock."""
-    for version in _versions(track.pk):
+    for version in versions_in_force(track.pk):
         settings = ScoreSettings.of(track, version)
         runs = unscored_runs(track, version, settings)
         if only:

@@ -17,7 +17,7 @@ from tracks.access.standing import Standing
 from tracks.kinds import KINDS
 from tracks.models import Publication, PublishedRun, QrelsVersion, Run, Score
 from tracks.prepared import prepared
-from tracks.queries.qrels import current_versions
+from tracks.queries.qrels import versions_in_force
 from tracks.queries.scores import ScoreSettings, scores_under
 from tracks.queries.tables import Heading, Row, ShownRun, Table
 from tracks.refusals import Hidden
@@ -50,7 +50,7 @@ def current_table(who: Standing, qrels: str = "") -> Table | None:
 
 def _table(who: Standing, qrels: str, published: Publication | None) -> Table | None:
     track = who.track
-    version = next((each for each in current_versions(track) if qrels in ("", each.qrels.name)), None)
+    version = next((each for each in versions_in_force(track.pk) if qrels in ("", each.qrels.name)), None)
     if version is None:
         if qrels:
             raise Hidden

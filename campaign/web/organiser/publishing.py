@@ -23,7 +23,7 @@ from tracks.actions.scores import rescore
 from tracks.models import Membership, Publication, PublicLeaderboard, PublishedRun
 from tracks.queries.live import current_table
 from tracks.queries.publishing import archiving, obstacles
-from tracks.queries.qrels import current_versions
+from tracks.queries.qrels import versions_in_force
 
 TEAMS_ON_A_PAGE = 20
 
@@ -72,7 +72,7 @@ def publish_page(request: HttpRequest, who: Standing) -> HttpResponse:
         publications.open_leaderboard(who, "public" in request.POST)
         return redirect(here)
 
-    versions, earlier = list(current_versions(who.track)), readable_publications(who)
+    versions, earlier = versions_in_force(who.track.pk), readable_publications(who)
     released = [each for each in earlier if not each.is_draft]
     initial = {name: getattr(earlier[0], name) for name in publications.FILE_SWITCHES} if earlier else {}
     initial |= {"audience": Publication.Audience.ORGANISERS, "anonymous": publications.anonymous_by_default(who)}
