@@ -4,13 +4,13 @@ zipfile has no setting for this, so its own packer is replaced before the first 
 under another name, zlib does the work.
 """
 
-from typing import IO, Any
+from typing import IO, Any, cast
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from isal import isal_zlib
 
 RAW = -15
-UnpackingError = isal_zlib.error
+UnpackingError = cast(type[Exception], isal_zlib.error)
 
 
 def writing(archive: ZipFile, name: str | ZipInfo, *, may_be_huge: bool = True) -> IO[bytes]:
