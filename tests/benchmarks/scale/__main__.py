@@ -24,7 +24,7 @@ from tests.benchmarks.scale.sizes import SIZES
 from tests.services import Postgres
 
 DATABASES = ("sqlite", "postgresql")
-SITE_PARTS = ("jobs", "routes", "server", "site_commands")
+SITE_PARTS = ("jobs", "server", "routes", "site_commands")
 OTHER_PARTS = ("commands", "functions")
 DOCS = Path(__file__).parents[3] / "docs"
 FIGURES = re.compile(r"(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)", re.DOTALL)
@@ -58,14 +58,14 @@ def measure(options, rows_file):
     for size in options.size or SIZES:
         bench = Bench(size, "", "", "", str(rows_file), options.name)
         run(bench, OTHER_PARTS)
-        for database in (options.database or DATABASES) if wants_site else ():
-            with ExitStack() as stack:
-                sites = options.sites or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="runpool-")))
-                folder, url = (sites / (size if database == "sqlite" else f"{size}-{database}")).resolve(), ""
+        with ExitStack() as stack:
+            sites = Path(options.sites or stack.enter_context(tempfile.TemporaryDirectory(prefix="runpool-"))).resolve()
+            for database in (options.database or DATABASES) if wants_site else ():
+                site = replace(bench, database=database, folder=str(sites / size))
                 if database == "postgresql":
-                    server = Postgres(durable=True, folder=options.sites and folder.with_suffix(".server"))
-                    url = stack.enter_context(server).url("postgres")
-                site = replace(bench, database=database, folder=str(folder), database_url=url)
+                    kept = options.sites and sites / f"{size}-postgresql.server"
+                    url = stack.enter_context(Postgres(durable=True, folder=kept)).url("postgres")
+                    site = replace(site, folder=f"{site.folder}-postgresql", database_url=url, twin=site.folder)
                 if build(site):
                     run(site, SITE_PARTS)
 

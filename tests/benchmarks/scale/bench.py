@@ -62,6 +62,8 @@ class Bench:
     rows_file: str
     names: str = ""
     """A regular expression that picks rows."""
+    twin: str = ""
+    """The folder of the same site on SQLite, if this one is not."""
 
     @property
     def shapes(self):

@@ -24,7 +24,7 @@ STAGES = (
     "publish trec",
     "preview trec",
     "model trec",
-    "correct trec",
+    "correct romip",
     "chores",
     "loose_ends",
     "archive trec",

@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from campaign.results.plots import KINDS as PLOTS
-from tests.gate.audiences import EVERYONE, ORGANISERS
+from tests.gate.audiences import ORGANISERS
 from tests.gate.table import API, Row, Table, table
 from tests.gate.world import Phase
 
@@ -38,13 +38,13 @@ def rows(ids):
     more = Table()
     more.under("/tracks/trees/")
     more.get(ORGANISERS, "manage/topics/?page=9999", "manage/topics/?q=tea", "manage/runs/?page=9999")
-    more.get(ORGANISERS, "manage/log/?page=9999", "manage/jobs/?page=9999", "manage/documents/?q=LA000000-0077")
+    more.get(ORGANISERS, "manage/log/?page=9999", "manage/jobs/?page=9999", "manage/documents/?after=LA000009")
     run = f"?run={ids.alias}"
     of_runs = {"median": run, "curve": run, "wins": f"{run}&run={ids.rival_alias}"}
     more.get(ORGANISERS, *(f"results/1/plots/{kind}.svg{of_runs.get(kind, '')}" for kind in PLOTS if kind != "means"))
     more.under(f"{API}tracks/trees/")
     more.get(ORGANISERS, "topics/?page=last", "runs/?page=last", "log/?page=last", "jobs/?page=last")
-    more.get(ORGANISERS, "judgments/?page=last", "pools/documents/?page=last", "disagreements/?page=last")
+    more.get(ORGANISERS, "judgments/?page=last", "disagreements/?page=last")
     return [row for row in (*table(PHASE, ids), *more) if row.roles]
 
 
@@ -61,17 +61,17 @@ def requests(world_ids, track=None):
         if seen[name]:
             name += f" with {', '.join(row.body)}"
         seen[name] += 1
-        for role in _roles(row):
+        for role in _roles(row)[: None if not track or track.slug == "trec" or "live" in name else 1]:
             yield Request(f"{name} as {role}", role, row, rehearsal)
 
 
 def _roles(row):
-    """The first who may. A read is also made as the least privileged of those who may, whose answer differs."""
+    """The first who may. A read can also be made as the least privileged of those who may, whose answer differs."""
     able = [role for role in ROLES if role in row.roles]
     if "assessor" in able and "member" not in able:
-        return ["assessor"] if row.method != "GET" else [role for role in able if role in ("organiser", "assessor")]
+        return ["assessor", *["organiser"] * (row.method == "GET" and "organiser" in able)]
     if row.method != "GET":
-        return ["member"] if {"organiser", "member"} <= row.roles != EVERYONE and "file" in row.body else able[:1]
+        return able[:1]
     least = next((role for role in ("visitor", "member") if role in able), able[0])
     return list(dict.fromkeys([able[0], least]))
 
@@ -81,6 +81,8 @@ def _towards(names, row):
         return GATES_NAMES.sub(lambda found: names[found[0]], value) if isinstance(value, str) else value
 
     body = {field: renamed(value) for field, value in row.body.items()}
-    if "rule" in body and row.address.startswith(API):
-        del body["assessors"]  # Freeze everybody's judgments, not one assessor's.
+    if "rule" in body:
+        body["reworded"] = "keep"
+        if row.address.startswith(API):
+            del body["assessors"]  # Freeze everybody's judgments, not one assessor's.
     return replace(row, address=renamed(row.address), body=body)

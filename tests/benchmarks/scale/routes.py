@@ -3,7 +3,6 @@
 import functools
 import gc
 import signal
-import statistics
 import sys
 import time
 import uuid
@@ -27,8 +26,8 @@ from tracks.models import Judgment, Track
 
 YARDSTICKS = (f"GET {API}account/ ", f"GET {API}campaigns/ ", f"GET {API}account/tokens/ ")
 """The likeliest to be the cheapest signed-in request, and so timed even when only some routes are asked for."""
-MOST_READS, MOST_WRITES = 7, 3
-SECONDS_FOR_REPEATS = 0.25
+MOST_FIRSTS, SECONDS_FOR_FIRSTS = 3, 0.05
+MOST_REPEATS, SECONDS_FOR_REPEATS = 5, 0.1
 SECONDS_TO_GIVE_UP = 30
 
 
@@ -41,6 +40,8 @@ def measure(bench):
     client, timed = Asker(world), []
     for track in (None, *(places.place(shape.slug, world.ids) for shape in bench.shapes.tracks)):
         change = Change(track or places.place("trec", world.ids))
+        gc.collect()
+        gc.freeze()  # As the server does once it has started.
         for request in requests(world.ids, track):
             if bench.wants(request.name) or request.name.startswith(YARDSTICKS):
                 row = _time(client, request, change)
@@ -53,36 +54,50 @@ def measure(bench):
 
 
 def _time(client, request, change):
-    row, reads = Row("read", request.name), request.row.method == "GET"
+    def first():
+        if request.row.method == "GET":
+            change.make()
+        _forget()
+        return again()
+
+    def again():
+        return client.ask(request.role, request.row)
+
     try:
         with _giving_up():
-            client.ask(request.role, request.rehearsal)
-            if reads:
-                change.make()
-            _forget()
-            first, repeats = client.ask(request.role, request.row), []
-            most = MOST_READS if reads else MOST_WRITES
-            worth_repeating = not first.error and (first.seconds < 1 or first.kind == "read")
-            while worth_repeating and len(repeats) < most and sum(one.seconds for one in repeats) < SECONDS_FOR_REPEATS:
-                repeats.append(client.ask(request.role, request.row))
+            client.rehearse(request)
+            row = cold = _median(first, MOST_FIRSTS, SECONDS_FOR_FIRSTS)
+            if request.row.method == "GET" and not cold.error and (cold.kind == "read" or cold.seconds < 0.5):
+                row = _median(again, MOST_REPEATS, SECONDS_FOR_REPEATS)
     except GaveUp:
         connection.close()
-        row.error = f"Given up after {SECONDS_TO_GIVE_UP} s."
-        return row
+        return Row("read", request.name, error=f"Given up after {SECONDS_TO_GIVE_UP} s.")
     except Exception as error:
-        row.error = f"{type(error).__name__}: {error}"[:300]
-        return row
-    row = statistics.median_low([(one.seconds, place, one) for place, one in enumerate(repeats or [first])])[2]
-    row.name, row.first_seconds, row.first_queries = request.name, first.seconds, first.queries
-    row.first_cpu_seconds = first.cpu_seconds
-    row.peak_mb, row.added_mb = (max(getattr(one, name) for one in (first, row)) for name in ("peak_mb", "added_mb"))
+        return Row("read", request.name, error=f"{type(error).__name__}: {error}"[:300])
+    row.name, row.peak_mb, row.added_mb = request.name, max(row.peak_mb, cold.peak_mb), max(row.added_mb, cold.added_mb)
+    if request.row.method == "GET":
+        row.first_seconds, row.first_cpu_seconds, row.first_queries = cold.seconds, cold.cpu_seconds, cold.queries
     return row
+
+
+def _median(ask, most, seconds):
+    """The middle one of as many answers as there is time for. Of two, it is the quicker."""
+    rows = [ask()]
+    while len(rows) < most and not rows[0].error and sum(row.seconds for row in rows) < seconds:
+        rows.append(ask())
+    return sorted(rows, key=lambda row: row.seconds)[(len(rows) - 1) // 2]
 
 
 class Asker:
     def __init__(self, world):
         self.tokens, self.client = world.tokens, Client()
         self.sessions = {role: pages(account(role)).cookies["sessionid"].value for role in world.tokens}
+        self.rehearsed = set()
+
+    def rehearse(self, request):
+        if (key := (request.role, str(request.rehearsal))) not in self.rehearsed:
+            self.rehearsed.add(key)
+            self.ask(request.role, request.rehearsal)
 
     def ask(self, role, request):
         """A write is taken back afterwards, so its time has no commit in it."""
@@ -140,7 +155,6 @@ def _forget():
             for value in list(vars(module).values()):
                 if isinstance(value, functools._lru_cache_wrapper) and value.cache_parameters()["maxsize"]:
                     value.cache_clear()
-    gc.collect(1)
 
 
 @contextmanager

@@ -48,7 +48,7 @@ def measure(bench):
 
 def _freeze(bench, site, api, row):
     shape, began = bench.shapes.trec, time.perf_counter()
-    job = api.post("tracks/trec/qrels/", json=FREEZING).raise_for_status().json()["job"]
+    job = api.post("tracks/trec/qrels/", json=FREEZING | {"rule": "highest"}).raise_for_status().json()["job"]
     ended = wait_for(lambda: _ended(api, f"jobs/{job}/", "queued", "running"), 1200, every=0.1)
     assert ended["state"] == "done", ended
     scores = {each["run"]: each["scores"] for each in api.rows("tracks/trec/scores/?page_size=1000")}

@@ -17,7 +17,7 @@ from django.test import override_settings
 from django.utils import timezone
 
 from tests import rules
-from tests.benchmarks.scale import inputs
+from tests.benchmarks.scale import inputs, twins
 from tests.benchmarks.scale.working import work
 from tests.gate.world import ROLES, World
 from tracks import jobs
@@ -45,7 +45,7 @@ from tracks.actions.qrels_imports import import_qrels
 from tracks.actions.runs import submit_run
 from tracks.actions.scores import rescore
 from tracks.actions.teams import sign_agreement
-from tracks.actions.topics import import_topics
+from tracks.actions.topics import change_topic, import_topics
 from tracks.actions.tracks import close_now, create_track
 from tracks.jobs.sweeper import forget_workers
 from tracks.models import Membership, User
@@ -125,11 +125,13 @@ def runs(bench, slug):
         work(bench, slug)
     _send(shape, 0)
     work(bench, f"one run, {slug}", input_size=shape.topics * shape.depth)
-    hands = min(os.cpu_count(), 4)
-    senders = [bench.spawn("stages", "send_share", slug, hand, hands) for hand in range(1, hands)]
-    send_share(bench, slug, 0, hands)
-    assert {sender.wait() for sender in senders} <= {0}
-    assert standing(slug).track.runs.filter(state="accepted").count() == shape.runs
+    track, hands = standing(slug).track, min(os.cpu_count(), 4)
+    if not (slug == "trec" and twins.take_runs(bench, track)):
+        senders = [bench.spawn("stages", "send_share", slug, hand, hands) for hand in range(1, hands)]
+        send_share(bench, slug, 0, hands)
+        assert {sender.wait() for sender in senders} <= {0}
+    assert track.runs.filter(state="accepted").count() == shape.runs
+    twins.offer_runs(bench, track)
 
 
 def send_share(bench, slug, hand, hands):
@@ -145,7 +147,7 @@ def pool(bench, slug):
     close_now(who)
     names = [str(1 + number) for number in range(JUDGED_ROMIP_TOPICS)] if slug == "romip" else []
     build_pool(who, depth=shape.pool_depth, topics=names)
-    work(bench, slug)
+    work(bench, slug, **_size_of(shape))
 
 
 def judge(bench, slug):
@@ -168,14 +170,14 @@ def judge(bench, slug):
 
 def freeze(bench, slug):
     freeze_qrels(standing(slug), **FREEZING)
-    work(bench, slug)
+    work(bench, slug, **_size_of(getattr(bench.shapes, slug)))
 
 
 def publish(bench, slug):
     """The runs are not released yet, which would start the archive."""
     who = standing(slug)
     publish_results(who, audience="public", release_topics=True, release_qrels=True)
-    work(bench, slug)
+    work(bench, slug, **_size_of(getattr(bench.shapes, slug)))
     if slug == "board":
         open_leaderboard(who, True)
 
@@ -201,7 +203,7 @@ def correct(bench, slug):
     who, shape = standing(slug), getattr(bench.shapes, slug)
     labels = inputs.graded(shape, pooled_pairs(who.track).cast(pl.String), 2000)
     import_qrels(who, ContentFile(inputs.qrels(labels), "qrels.txt"))
-    work(bench, f"second version, {slug}")
+    work(bench, f"second version, {slug}", **_size_of(shape))
 
 
 def archive(bench, slug):
@@ -217,6 +219,9 @@ def chores(bench):
     for step, content in (("a copy of romip", inputs.topics(shape)), ("reworded", inputs.topics(shape, wording=1))):
         import_topics(spare, ContentFile(content, "topics.jsonl"))
         work(bench, step, input_size=shape.topics)
+    labels = inputs.graded(bench.shapes.trec, pooled_pairs(standing("trec").track).cast(pl.String), 2000)
+    import_qrels(spare, ContentFile(inputs.qrels(labels), "qrels.txt"))
+    work(bench, "trec's pool, in a track with no runs", input_size=len(labels))
     few = inputs.documents(replace(shape, documents=shape.documents // 20))
     for step, options in (("a twentieth", {}), ("a twentieth, replaced", {"replace": True})):
         import_documents(standing("side-0"), ContentFile(few, "documents.jsonl"), **options)
@@ -229,9 +234,10 @@ def chores(bench):
 
 
 def loose_ends(bench):
-    """What the gate's requests act on: a team and a file that wait, a withdrawn run and a failed job."""
+    """What the gate's requests act on: a team and a file that wait, a reworded topic, a withdrawn run, a failed job."""
     for shape in bench.shapes.tracks:
         who = standing(shape.slug)
+        change_topic(who, "8", title="Reworded")
         register(standing(shape.slug, "pending"))
         import_topics(who, ContentFile(inputs.topics(shape, wording=1), "topics.jsonl"), preview=True)
         work(bench, f"a preview, {shape.slug}", input_size=shape.topics)
@@ -240,6 +246,11 @@ def loose_ends(bench):
         assert rules.act(who.user, {"id": run.pk}, "withdraw").status_code == 200
         failure = {"state": "failed", "fault": "job_failed", "finished_at": timezone.now(), "last_attempt": 3}
         who.track.jobs.create(kind="score_missing", queue="bulk", **failure)
+
+
+def _size_of(shape):
+    """Nothing for the TREC-like track, which grows by the number of its runs and is held to the target for memory."""
+    return {} if shape.slug == "trec" else {"input_size": shape.topics}
 
 
 def _newcomer(role, link):
