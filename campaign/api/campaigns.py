@@ -9,8 +9,9 @@ from rest_framework.views import APIView
 from campaign.api.accounts import PersonSerializer
 from campaign.api.answers import page_of, page_schema, received
 from campaign.api.authentication import caller
+from campaign.long_lists import ByIds
 from tracks.access.people import visible_organiser, visible_organisers
-from tracks.access.standing import in_campaign, visible_campaigns
+from tracks.access.standing import in_campaign, visible_campaign_ids
 from tracks.actions.campaigns import create_campaign, update_campaign
 from tracks.actions.organisers import remove_organiser
 from tracks.actions.teams import agreement_version
@@ -47,7 +48,7 @@ class Campaigns(APIView):
     @extend_schema(operation_id="list_campaigns", responses=page_schema(CampaignSerializer))
     def get(self, request: Request) -> Response:
         """The campaigns that you may see."""
-        return page_of(request, visible_campaigns(request.user).order_by("pk"), CampaignSerializer)
+        return page_of(request, ByIds(Campaign.objects.all(), visible_campaign_ids(request.user)), CampaignSerializer)
 
     @extend_schema(operation_id="create_campaign", request=CampaignSerializer, responses={201: CampaignSerializer})
     def post(self, request: Request) -> Response:

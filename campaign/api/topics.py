@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 
 from campaign.api.answers import StartedSerializer, asked, page_of, page_schema, received, started
 from campaign.api.imports import NewImportSerializer
-from campaign.counted import Counted
+from campaign.long_lists import Counted
 from campaign.topic_files import EXTENSIONS, FIELDS, topics_file
 from tracks.access.standing import as_organiser, in_track
 from tracks.access.topics import readable_fields, visible_topics

@@ -9,11 +9,13 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from campaign.api.answers import page_of, page_schema, received
+from campaign.long_lists import ByIds
 from evaluation.merging import RULES
 from tracks.access import phases
-from tracks.access.standing import Standing, as_organiser, in_campaign, in_track, visible_tracks
+from tracks.access.standing import Standing, as_organiser, in_campaign, in_track, visible_track_ids
 from tracks.actions.tracks import change_track, close_now, create_track, open_now, reopen
 from tracks.kinds import KINDS
+from tracks.models import Track
 from tracks.presets import PRESETS
 from tracks.queries.status import Status
 
@@ -131,7 +133,8 @@ class Tracks(APIView):
     @extend_schema(operation_id="list_tracks", responses=page_schema(ListedTrackSerializer))
     def get(self, request: Request) -> Response:
         """The tracks that you may see."""
-        return page_of(request, visible_tracks(request.user).order_by("pk"), ListedTrackSerializer)
+        tracks = ByIds(Track.objects.select_related("campaign"), visible_track_ids(request.user))
+        return page_of(request, tracks, ListedTrackSerializer)
 
     @extend_schema(operation_id="create_track", request=NewTrackSerializer, responses={201: TrackSerializer})
     def post(self, request: Request) -> Response:

@@ -1,5 +1,6 @@
 """Tags and filters that every template has."""
 
+import html
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cache
@@ -10,6 +11,7 @@ from django import template
 from django.contrib.humanize.templatetags import humanize
 from django.urls import reverse
 from django.utils import formats, timezone
+from django.utils.dates import MONTHS_ALT
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
@@ -34,16 +36,22 @@ def markdown(text: str) -> SafeString:
 
 
 @register.filter
-def moment(when: datetime | None, clock: str = "H:i") -> str:
+def moment(when: datetime | None, clock: str = "%H:%M") -> str:
     """A time in the reader's zone, which it names."""
     if when is None:
         return "–"
     local = timezone.localtime(when)
-    shown = formats.date_format(local, f"j E Y, {clock}")
     zone = local.tzname() or ""
-    return format_html(
-        '<time datetime="{}">{} {}</time>', when.isoformat(), shown, zone if zone.isalpha() else f"UTC{zone}"
-    )
+    # Django's date formats take most of the time of a long list. Nothing here is anybody's text.
+    shown = f"{local.day} {MONTHS_ALT[local.month]} {local.year:04}, {local:{clock}}"
+    return mark_safe(f'<time datetime="{when.isoformat()}">{shown} {zone if zone.isalpha() else f"UTC{zone}"}</time>')
+
+
+@register.filter
+def options(names: Iterable[str], chosen: str | None = None) -> SafeString:
+    """For a list of hundreds, where a loop in the template would take most of the page's time."""
+    escaped = ((html.escape(name), " selected" if name == chosen else "") for name in names)
+    return mark_safe("".join(f'<option value="{name}"{selected}>{name}</option>' for name, selected in escaped))
 
 
 @register.filter(is_safe=True)

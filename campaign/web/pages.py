@@ -22,7 +22,7 @@ from tracks.models import Job
 from tracks.refusals import Refused
 
 View = Callable[..., HttpResponseBase]
-ROWS_ON_A_PAGE = 100
+ROWS_ON_A_PAGE = 50
 
 
 def track_page(view: View) -> View:

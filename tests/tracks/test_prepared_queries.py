@@ -38,6 +38,8 @@ def test_every_prepared_query_sends_the_orms_sql_and_gives_its_rows(cast):
     user = assessor(cast, "reader", "7", "8")
     judge(user, "7", "ash", None)
     judge(user, "7", "ash", 2, seconds=1.5)
+    cast.track.topics.create(name="9", dropped=True)
+    cast.track.released_fields.create(name="answer")
     track = Track.objects.get()
     ids = {"track": track.pk, "user": user.pk, "assessor": track.assessors.get().pk, "first_version": 1}
     ids |= {"topic": track.topics.get(name="7").pk, "collection": track.collection_id}
@@ -51,7 +53,7 @@ def test_every_prepared_query_sends_the_orms_sql_and_gives_its_rows(cast):
     child = jobs.enqueue("score_missing", {}, track=track, user=user, parent=job)
     ids |= {"job": job.pk, "attempt": 1, "parent": job.pk, "waiting_job": child.pk}
     names = {"slug": "trees", "topic": "7", "document": "ash", "run_name": run.name, "key": run.key}
-    names |= {"alias": "T01-1", "settings": run.scores.get().settings}
+    names |= {"campaign_slug": "forest", "alias": "T01-1", "settings": run.scores.get().settings}
     names |= {"digest": create_token(user, name="Mine")[0].digest}
 
     modules = [module for name, module in list(sys.modules.items()) if name.startswith(("tracks.", "campaign."))]
@@ -70,7 +72,8 @@ def test_every_prepared_query_sends_the_orms_sql_and_gives_its_rows(cast):
             sent.clear()
             with connection.execute_wrapper(note):
                 ours, theirs = query(*arguments), list(query.build(*arguments))
-            assert bool(theirs) == (arguments is found), query.build
+            open_to_all = query.build.__name__ in ("_track_ids", "_campaign_ids")
+            assert bool(theirs) == (arguments is found or open_to_all), query.build
             assert list(map(contents, ours)) == list(map(contents, theirs)), query.build
             first, second = sent
             assert first == second

@@ -12,6 +12,8 @@ from tracks.prepared import prepared
 from tracks.refusals import Forbidden, Hidden, Refused
 
 Visitor = User | AnonymousUser
+NOBODY = 0
+"""An id that no account has. None would not do: it matches the assessors who have no account."""
 
 
 @dataclass
@@ -33,7 +35,7 @@ class CampaignStanding:
 
     @cached_property
     def organises_campaign(self) -> bool:
-        return self.signed_in and self.user.organising.filter(campaign=self.campaign, track=None).exists()
+        return self.signed_in and bool(_organising_campaign(self.campaign.pk, self.user.pk))
 
     @cached_property
     def team(self) -> Team | None:
@@ -80,22 +82,56 @@ class Standing(CampaignStanding):
 
 def visible_tracks(visitor: Visitor) -> QuerySet[Track]:
     """The tracks whose existence, description and dates the visitor may know."""
-    track, campaign = OuterRef("pk"), OuterRef("campaign")
-    published = Publication.objects.filter(track=track, audience=Publication.Audience.PUBLIC, taken_down=False)
-    visible = Q(listed=True) | Q(Exists(published))
-    if isinstance(visitor, User):
-        visible |= Q(Exists(Organiser.objects.filter(Q(track=None) | Q(track=track), user=visitor, campaign=campaign)))
-        visible |= Q(Exists(Entry.objects.filter(track=track, team__memberships__user=visitor)))
-        visible |= Q(Exists(Assessor.objects.filter(track=track, user=visitor)))
-    return Track.objects.filter(visible).select_related("campaign")
+    return _tracks_of(visitor.pk or NOBODY).select_related("campaign")
+
+
+def visible_track_ids(visitor: Visitor) -> list[int]:
+    return _track_ids(visitor.pk or NOBODY)
 
 
 def visible_campaigns(visitor: Visitor) -> QuerySet[Campaign]:
-    visible = Q(pk__in=visible_tracks(visitor).values("campaign"))
-    if isinstance(visitor, User):
-        visible |= Q(pk__in=Organiser.objects.filter(user=visitor).values("campaign"))
-        visible |= Q(pk__in=Membership.objects.filter(user=visitor).values("campaign"))
+    return _campaigns_of(visitor.pk or NOBODY)
+
+
+def visible_campaign_ids(visitor: Visitor) -> list[int]:
+    return _campaign_ids(visitor.pk or NOBODY)
+
+
+def _tracks_of(user: int) -> QuerySet[Track]:
+    track, campaign = OuterRef("pk"), OuterRef("campaign")
+    published = Publication.objects.filter(track=track, audience=Publication.Audience.PUBLIC, taken_down=False)
+    visible = Q(listed=True) | Q(Exists(published))
+    visible |= Q(Exists(Organiser.objects.filter(Q(track=None) | Q(track=track), user=user, campaign=campaign)))
+    visible |= Q(Exists(Entry.objects.filter(track=track, team__memberships__user=user)))
+    visible |= Q(Exists(Assessor.objects.filter(track=track, user=user)))
+    return Track.objects.filter(visible)
+
+
+def _campaigns_of(user: int) -> QuerySet[Campaign]:
+    visible = Q(pk__in=_tracks_of(user).values("campaign"))
+    visible |= Q(pk__in=Organiser.objects.filter(user=user).values("campaign"))
+    visible |= Q(pk__in=Membership.objects.filter(user=user).values("campaign"))
     return Campaign.objects.filter(visible)
+
+
+@prepared
+def _track_ids(user: int) -> QuerySet[Track, int]:
+    return _tracks_of(user).order_by("pk").values_list("pk", flat=True)
+
+
+@prepared
+def _campaign_ids(user: int) -> QuerySet[Campaign, int]:
+    return _campaigns_of(user).order_by("pk").values_list("pk", flat=True)
+
+
+@prepared
+def _campaign(user: int, campaign_slug: str) -> QuerySet[Campaign]:
+    return _campaigns_of(user).filter(slug=campaign_slug)
+
+
+@prepared
+def _organising_campaign(campaign: int, organiser: int) -> QuerySet[Organiser, int]:
+    return Organiser.objects.filter(campaign=campaign, track=None, user=organiser).values_list("pk", flat=True)
 
 
 @prepared
@@ -130,7 +166,7 @@ def in_track(visitor: Visitor, slug: str) -> Standing:
         raise Hidden
     who = Standing(visitor, track.campaign, track)
     # The first three settle most requests with a lookup that the view would need anyway.
-    if not (track.listed or who.assessor or who.organises or visible_tracks(visitor).filter(pk=track.pk).exists()):
+    if not (track.listed or who.assessor or who.organises or track.pk in visible_track_ids(visitor)):
         raise Hidden
     return who
 
@@ -156,7 +192,7 @@ def organised_track(visitor: Visitor, slug: str, field: str) -> Track:
 
 
 def in_campaign(visitor: Visitor, slug: str) -> CampaignStanding:
-    campaign = visible_campaigns(visitor).filter(slug=slug).first()
+    campaign = _campaign.first(visitor.pk or NOBODY, slug)
     if campaign is None:
         raise Hidden
     return CampaignStanding(visitor, campaign)

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import OuterRef, Q
+from django.db.models import OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from tracks.access import phases
-from tracks.models import Assessor, Campaign, Entry, Run, Team, Track, User
+from tracks.models import Assessor, Campaign, Entry, Organiser, Run, Team, Track, User
+from tracks.prepared import prepared
 from tracks.queries.progress import count_of, waiting_for_assessor
 
 
@@ -28,21 +29,37 @@ class Duties:
 
 
 def duties_of(user: User) -> Duties:
-    teams = Team.objects.filter(memberships__user=user)
-    campaigns = user.organising.filter(track=None).values("campaign")
+    """Most people hold one kind of role, and nothing is asked about the others."""
+    teams, roles = _teams(user.pk), _roles(user.pk)
+    campaigns, tracks = [campaign for campaign, track in roles if not track], [track for _, track in roles if track]
     return Duties(
-        signatures=list(teams.filter(signed_at=None).exclude(campaign__agreement="").select_related("campaign")),
-        entries=_entries(user),
-        judging=_judging(user),
-        organising=_organising(Q(campaign__in=campaigns) | Q(pk__in=user.organising.values("track"))),
-        empty_campaigns=list(Campaign.objects.filter(pk__in=campaigns, tracks=None)),
+        signatures=[team for team in teams if team.campaign.agreement and not team.signed_at],
+        entries=_entries(teams) if teams else [],
+        judging=_judging(user) if _on_duty(user.pk) else [],
+        organising=_organising(Q(campaign__in=campaigns) | Q(pk__in=tracks)) if roles else [],
+        empty_campaigns=list(Campaign.objects.filter(pk__in=campaigns, tracks=None)) if campaigns else [],
     )
 
 
-def _entries(user: User) -> list[Any]:
+@prepared
+def _teams(member: int) -> QuerySet[Team]:
+    return Team.objects.filter(memberships__user=member).select_related("campaign")
+
+
+@prepared
+def _roles(organiser: int) -> QuerySet[Organiser, tuple[int, int | None]]:
+    return Organiser.objects.filter(user=organiser).values_list("campaign", "track")
+
+
+@prepared
+def _on_duty(user: int) -> QuerySet[Assessor, int]:
+    return Assessor.objects.filter(user=user, on_duty=True).values_list("pk", flat=True)
+
+
+def _entries(teams: list[Team]) -> list[Any]:
     now = timezone.now()
     accepted = Run.objects.filter(track=OuterRef("track"), team=OuterRef("team"), state=Run.State.ACCEPTED)
-    entries = Entry.objects.filter(team__memberships__user=user).exclude(state=Entry.State.DECLINED)
+    entries = Entry.objects.filter(team__in=teams).exclude(state=Entry.State.DECLINED)
     current = []
     for entry in entries.select_related("team", "track__campaign").annotate(accepted=count_of(accepted)):
         if entry.state == Entry.State.PENDING or not phases.why_closed(entry.track, entry, now):

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from tracks.access import phases
 from tracks.access.people import without_baselines
-from tracks.models import Entry, QrelsVersion, Run, Track
+from tracks.models import Entry, Job, Publication, QrelsVersion, Run, Track
 from tracks.models.jobs import OPEN_STATES
+from tracks.prepared import prepared
 from tracks.queries.pools import runs_left_out
 from tracks.queries.progress import count_judgments, count_pooled, pool_progress
 from tracks.queries.qrels import current_versions
@@ -29,6 +30,21 @@ class Note:
     button: str = ""
 
 
+@prepared
+def runs_by_state(track: int) -> QuerySet[Run, tuple[str, int]]:
+    return Run.objects.filter(track=track).values_list("state").annotate(Count("pk"))
+
+
+@prepared
+def _publications(track: int) -> QuerySet[Publication, int]:
+    return Publication.objects.filter(track=track).values_list("pk", flat=True)
+
+
+@prepared
+def _an_open_job(track: int) -> QuerySet[Job, int]:
+    return Job.objects.filter(track=track, state__in=OPEN_STATES).values_list("pk", flat=True)[:1]
+
+
 class Status:
     def __init__(self, track: Track) -> None:
         self.track, self.now = track, timezone.now()
@@ -40,7 +56,7 @@ class Status:
     @cached_property
     def counts(self) -> dict[str, int]:
         track = self.track
-        runs = dict(track.runs.values_list("state").annotate(Count("pk")))
+        runs = dict(runs_by_state(track.pk))
         entries = dict(without_baselines(track.entries.all(), track).values_list("state").annotate(Count("pk")))
         return {
             "topics": census(track).topics,
@@ -52,7 +68,7 @@ class Status:
             "runs_failed": runs.get(Run.State.FAILED, 0),
             "pooled": count_pooled(track),
             "judgments": count_judgments(track),
-            "publications": track.publications.count(),
+            "publications": len(_publications(track.pk)),
         }
 
     @cached_property
@@ -154,7 +170,7 @@ class Status:
                 "The server could not check %(count)s run.", "The server could not check %(count)s runs.", count
             )
             yield Note("runs_failed", text % {"count": count}, "jobs")
-        if self.track.jobs.filter(state__in=OPEN_STATES).exists():
+        if _an_open_job(self.track.pk):
             return
         missing = (unscored_runs(self.track, each, ScoreSettings.of(self.track, each)).count() for each in self.qrels)
         if count := sum(missing):

@@ -17,8 +17,6 @@ from tracks.jobs.queue import label
 from tracks.models import Job, Run
 from tracks.models.jobs import OPEN_STATES
 
-JOBS_ON_A_PAGE = 50
-
 
 @login_required
 def job_page(request: HttpRequest, job_id: int) -> HttpResponse:
@@ -58,7 +56,7 @@ def jobs_page(request: HttpRequest, who: Standing) -> HttpResponse:
 
 
 def labelled_page(request: HttpRequest, jobs: QuerySet[Job]) -> Page:
-    page = paged(request, jobs.order_by("-pk"), JOBS_ON_A_PAGE)
+    page = paged(request, jobs.order_by("-pk"))
     for job in page:
         job.label = label(job.kind)
     return page

@@ -9,7 +9,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from campaign.counted import Counted
+from campaign.long_lists import Counted
 from campaign.web.organiser.imports import upload_form
 from campaign.web.pages import organiser_page, paged, refusals_as_messages, refusals_on, show
 from tracks.access.phases import topics_released
