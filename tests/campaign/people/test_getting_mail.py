@@ -110,5 +110,7 @@ def test_a_site_with_email_url_sends_through_its_worker_and_the_server_gives_res
         (letter,) = wait_for(lambda: post.letters)
         assert letter["From"] == "desk@example.org" and f"{site.url}/link/" in letter.get_content()
         credentials = {"email": "member@example.org", "password": "rowan and willow"}
-        anyone.do("links/reset/", json={"link": site.run("reset", "member@example.org"), **credentials})
+        anyone.do(
+            "links/reset/", json={"link": site.run("reset", "member@example.org"), "password": credentials["password"]}
+        )
         assert anyone.do("account/sign-in/", json=credentials)["token"]
