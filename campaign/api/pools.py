@@ -14,7 +14,7 @@ from tracks.actions.adaptive import stop_adaptive_judging
 from tracks.actions.pool_previews import preview_pool
 from tracks.actions.pools import add_documents, build_pool
 from tracks.models import PoolExtension
-from tracks.queries.pools import pool_csv
+from tracks.queries.pools import pool_csv, runs_by_step
 from tracks.queries.progress import progress_of_pool
 
 
@@ -57,7 +57,7 @@ class PoolExtensionSerializer(serializers.Serializer):
     created_at = serializers.DateTimeField()
 
     def get_runs(self, extension: PoolExtension) -> list[int]:
-        return sorted(run.pk for run in extension.runs.all())
+        return self.context["runs"][extension.pk] if self.context else []
 
 
 class HandPickedSerializer(serializers.Serializer):
@@ -79,8 +79,8 @@ class Pools(APIView):
     @extend_schema(operation_id="list_pool_extensions", responses=page_schema(PoolExtensionSerializer))
     def get(self, request: Request, track: str) -> Response:
         """The steps by which the pool grew."""
-        extensions = as_organiser(request.user, track).track.pool_extensions.prefetch_related("runs")
-        return page_of(request, extensions, PoolExtensionSerializer)
+        found = as_organiser(request.user, track).track
+        return page_of(request, found.pool_extensions.all(), PoolExtensionSerializer, runs=runs_by_step(found))
 
     @extend_schema(operation_id="build_pool", request=PoolPlanSerializer, responses={202: StartedSerializer})
     def post(self, request: Request, track: str) -> Response:

@@ -87,6 +87,7 @@ def _build_pool(attempt: jobs.Attempt, **choices: Any) -> None:
         raise Conflict(_("These runs have no documents for these topics."))
     static = replace(plan, method=Method.DEPTH) if adaptive else plan
     file, size = keep_pairs(pairs), _size(track)
+    pairs = pairs.drop("sources")
     new = _new_items(track, pairs, plan.seed, topics)
     extension = write_hidden(attempt, track, new, during(stages - 1))
     with attempt.finishing() as result:

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from evaluation import pooling
 from evaluation.merging import PAIR
+from evaluation.parallel import in_order
 from evaluation.pooling.sampling import lot
 from evaluation.runs import Run as RankedRun
 from tracks.kinds import KINDS
@@ -137,10 +138,14 @@ def feeding_runs(candidates: list[Run], plan: PoolPlan) -> list[Run]:
 def labelled(
     track: Track, runs: list[Run], topics: Sequence[str], progress: Callable[[float], None]
 ) -> Iterator[tuple[str, RankedRun]]:
-    """One run at a time, labelled with its team's id."""
-    for done, run in enumerate(runs):
+    """A few runs at a time, each labelled with its team's id."""
+    # Filtering by topic while reading costs more than it saves, unless it leaves out much.
+    sought = topics if 2 * len(topics) < track.topics.count() else None
+    wanted, removed = set(topics), track.removed_pairs
+    loaded = in_order(lambda copy: load_run(copy, removed, sought).only(wanted), [run.copy for run in runs])
+    for done, (run, ranked) in enumerate(zip(runs, loaded, strict=True)):
         progress(done / len(runs))
-        yield str(run.team_id), load_run(run.copy, track.removed_pairs, topics)
+        yield str(run.team_id), ranked
 
 
 def planned_pairs(track: Track, plan: PoolPlan, runs: Iterator[tuple[str, RankedRun]]) -> pl.DataFrame:

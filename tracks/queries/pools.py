@@ -1,8 +1,10 @@
 """What is in a track's pool, and who brought it."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
+import numpy as np
 import polars as pl
 from django.db.models import Q, QuerySet
 
@@ -29,7 +31,7 @@ _SCHEMA = pl.Schema(
 )
 _NEXT_STEP = 2**62
 ROWS_IN_A_GROUP = 4000
-ROWS_IN_A_CHUNK = 20_000
+ROWS_IN_A_CHUNK = 30_000
 
 
 def pooled_topics(track: Track) -> QuerySet[Topic]:
@@ -45,6 +47,15 @@ def pooled_pairs(track: Track, topics: Iterable[str] | None = None) -> pl.DataFr
 def runs_that_fed(track: Track) -> QuerySet[Run]:
     fed = PoolExtension.runs.through.objects.filter(poolextension__track=track)
     return track.runs.filter(pk__in=fed.values("run"))
+
+
+def runs_by_step(track: Track) -> dict[int, list[int]]:
+    """The ids of the runs that fed each step, in order."""
+    fed = PoolExtension.runs.through.objects.filter(poolextension__track=track).order_by("run_id")
+    runs = defaultdict(list)
+    for step, run in fed.values_list("poolextension", "run"):
+        runs[step].append(run)
+    return runs
 
 
 def keep_pairs(pairs: pl.DataFrame) -> str:
@@ -68,7 +79,9 @@ def pool_strata(track: Track, topics: Collection[str] | None = None) -> pl.DataF
 
 def pool_frame(track: Track) -> pl.DataFrame:
     """`pool_strata` with each pair's `teams` (ids)."""
-    return with_teams(track, pool_strata(track)).select(*PAIR, "teams", "stratum", "sampled")
+    pool = pool_strata(track)
+    chunks = list(pool.iter_slices(ROWS_IN_A_CHUNK)) or [pool]
+    return pl.concat(with_teams(track, chunk) for chunk in chunks).select(*PAIR, "teams", "stratum", "sampled")
 
 
 def with_teams(track: Track, pool: pl.DataFrame) -> pl.DataFrame:
@@ -77,8 +90,13 @@ def with_teams(track: Track, pool: pl.DataFrame) -> pl.DataFrame:
     every = _steps(track, pool["topic"].unique().to_list(), "sources").join(pool.select(*PAIR, "pair"), on=PAIR)
     # A deep stratum holds a pair for nearly every team, so it is credited only where nothing else brought the pair.
     stratified = pl.col("stratum").is_not_null()
-    brought = every.filter(~stratified | stratified.all().over("pair")).select("pair", "sources").explode("sources")
-    teams = brought.drop_nulls().select("pair", teams=pl.col("sources").cast(pl.Int64)).unique().sort("pair", "teams")
+    brought = every.filter(~stratified | stratified.all().over("pair"))
+    # There are tens of millions of these, which sort several times as fast as the two halves of one number.
+    sources = brought["sources"].cast(pl.List(pl.Int64))
+    pairs = np.repeat(brought["pair"].to_numpy().astype(np.int64), sources.list.len().to_numpy())
+    keys = np.sort(pairs << 32 | sources.explode().drop_nulls().to_numpy())
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    teams = pl.DataFrame({"pair": (keys >> 32).astype(np.uint32), "teams": keys & 0xFFFFFFFF}).set_sorted("pair")
     pool = pool.join(teams.group_by("pair").agg("teams"), on="pair", how="left", maintain_order="left")
     return pool.drop("pair").with_columns(pl.col("teams").fill_null([]))
 
@@ -97,7 +115,8 @@ def unsampled_strata(track: Track, pairs: pl.DataFrame, asked: pl.DataFrame) -> 
         return _SCHEMA.to_frame().select(*PAIR, "best_rank", "stratum")
     topics, step = pairs["topic"].unique().to_list(), pl.lit(_NEXT_STEP, pl.Int64)
     every = pl.concat(
-        [_steps(track, topics, "best_rank"), pairs.drop("sources").with_columns(step=step)], how="diagonal"
+        [_steps(track, topics, "best_rank"), pairs.drop("sources", strict=False).with_columns(step=step)],
+        how="diagonal",
     )
     pool = _in_strata(every, pl.concat([pooled_pairs(track, topics), asked.select(PAIR)]))
     return pool.filter(~pl.col("sampled").any().over("topic", "stratum")).drop("sampled", "asked")
