@@ -1,10 +1,10 @@
 """Whether a pool is fair to a team that did not feed it.
 
-A pool here is a frame of `topic`, `document` and `sources`, whose labels are teams, as `evaluation.pooling` makes it.
+A pool here is a frame of `topic`, `document` and `sources` (the teams, each once), as `evaluation.pooling` makes it.
 Teams are left out, not runs: a team's other runs would bring most of the same documents and hide the loss.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +21,7 @@ from evaluation.runs import Run
 MOST_RESCORINGS = 5_000
 ROWS_KEPT = 5_000_000
 """Runs that are scored once for every team stay in memory up to this many judged documents in all."""
+_ONE_SOURCE = pl.col("sources").list.len() == 1
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,13 @@ class Reusability:
 def unique_documents(pool: pl.DataFrame, qrels: Qrels, relevant_from: int = 1) -> pl.DataFrame:
     """For each `team`: the documents that it `pooled`, how many are `relevant`, and how many of each only it brought
     (`unique`, `unique_relevant`). Only the qrels' topics count. The teams with most unique relevant come first."""
-    relevant = qrels.frame.group_by(PAIR).agg(relevant=pl.max("grade") >= relevant_from)
+    relevant = (
+        qrels.only(pool["topic"].unique().to_list()).frame.group_by(PAIR).agg(relevant=pl.max("grade") >= relevant_from)
+    )
     return (
         pool.filter(pl.col("topic").is_in(qrels.topics), pl.col("sources").list.len() > 0)
         .join(relevant, on=PAIR, how="left")
-        .select("relevant", team="sources", unique=pl.col("sources").list.n_unique() == 1)
+        .select("relevant", team="sources", unique=_ONE_SOURCE)
         .explode("team")
         .group_by("team")
         .agg(
@@ -60,7 +63,7 @@ def unique_documents(pool: pl.DataFrame, qrels: Qrels, relevant_from: int = 1) -
 def leave_one_team_out(
     teams: Mapping[str, str],
     load: Callable[[str], Run],
-    pool: pl.DataFrame,
+    pool: pl.DataFrame | Iterable[pl.DataFrame],
     qrels: Qrels,
     measure: str,
     *,
@@ -70,15 +73,20 @@ def leave_one_team_out(
 ) -> Reusability:
     """Take out the judgments that only one team brought to the pool, score again, and see what that team loses.
 
-    `teams` gives each run's team. `load` opens a run by name, so that only one is in memory.
+    `teams` gives each run's team. `load` opens a run by name, so that only one is in memory. A large
+    `pool` is best given in parts, since it can name every team for each document.
     """
     parsed = parse_measure(measure)
     sign = 1 if parsed.higher_is_better else -1
     names = list(teams)
     owners = np.array([teams[name] for name in names], dtype=object)
 
+    counts, alone = [], []
+    for part in [pool] if isinstance(pool, pl.DataFrame) else pool:
+        counts.append(unique_documents(part, qrels, parsed.threshold(relevant_from) or relevant_from))
+        alone.append(part.filter(_ONE_SOURCE).select(*PAIR, team=pl.col("sources").list.first()))
     every = Judgments(qrels, judged_grades, positive_only=not parsed.needs_every_judgment(relevant_from))
-    sources = _Sources(every, pool, list(dict.fromkeys(owners)), judged_grades)
+    sources = _Sources(every, pl.concat(alone), list(dict.fromkeys(owners)), judged_grades)
     rivals_rescored = sources.count * len(names) <= MOST_RESCORINGS
     full, kept, rows_kept = np.full(len(names), np.nan), dict[int, Rankings](), 0
 
@@ -130,7 +138,9 @@ def leave_one_team_out(
         mean_loss=pl.mean("loss"), largest_loss=pl.max("loss"), places_lost=pl.max("places_lost")
     )
     by_team = (
-        unique_documents(pool, qrels, parsed.threshold(relevant_from) or relevant_from)
+        pl.concat(counts)
+        .group_by("team")
+        .sum()
         .join(losses, on="team", how="right")
         .with_columns(pl.col("pooled", "relevant", "unique", "unique_relevant").fill_null(0))
         .select("team", pl.exclude("team"))
@@ -143,9 +153,8 @@ def leave_one_team_out(
 class _Sources:
     """Which judgments one team alone brought to the pool."""
 
-    def __init__(self, every: Judgments, pool: pl.DataFrame, teams: list[str], judged_grades: Collection[int]) -> None:
+    def __init__(self, every: Judgments, alone: pl.DataFrame, teams: list[str], judged_grades: Collection[int]) -> None:
         self.teams, self._every, self._judged_grades = teams, every, judged_grades
-        alone = pool.filter(pl.col("sources").list.n_unique() == 1).select(*PAIR, team=pl.col("sources").list.first())
 
         def owners(rows: pl.DataFrame) -> pl.Series:
             return rows.join(alone, on=PAIR, how="left", maintain_order="left")["team"]

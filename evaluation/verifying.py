@@ -93,6 +93,10 @@ def verify(path: Path, on_progress: Callable[[float], None] = lambda share: None
         return verifier.found
 
 
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
 def _refusal(path: Path) -> InputError:
     return InputError(Problem("not-an-archive", NOT_AN_ARCHIVE, {"name": f"{MANIFEST}, {CONTENTS}"}, file=str(path)))
 
@@ -112,7 +116,7 @@ def _opened(path: Path) -> Iterator[Members]:
         if not [*path.glob(MANIFEST), *path.glob(f"*/{MANIFEST}")]:
             raise refusal
         found = (each for each in path.rglob("*") if each.is_file())
-        yield below_manifest({each.relative_to(path).as_posix(): partial(each.open, "rb") for each in found})
+        yield below_manifest({each.relative_to(path).as_posix(): partial(_open, each) for each in found})
         return
     try:
         packed = zipfile.ZipFile(path)

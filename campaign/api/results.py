@@ -25,6 +25,7 @@ PREVIEW = OpenApiParameter("as", description="For an organiser: `public`, `parti
 FILTERS = [
     OpenApiParameter("task"),
     OpenApiParameter("type"),
+    OpenApiParameter("find", description="Part of a run's name, or of its team's."),
     OpenApiParameter("best", bool, description="Only each team's best run."),
 ]
 CHOICES = [

@@ -20,6 +20,8 @@ class Choice:
     measure: str = ""
     task: str = ""
     type: str = ""
+    find: str = ""
+    """Part of a run's or a team's name; on a run's page, a topic's id or part of its title."""
     best: bool = False
     sort: str = ""
     reverse: bool = False
@@ -31,14 +33,16 @@ class Choice:
 
     @classmethod
     def of(cls, query: QueryDict) -> Self:
-        texts = {name: query.get(name, "") for name in ("qrels", "measure", "task", "type", "sort", "topic", "page")}
+        texts = {
+            name: query.get(name, "") for name in ("qrels", "measure", "task", "type", "find", "sort", "topic", "page")
+        }
         ticks = {name: query.get(name, "").lower() in YES for name in ("best", "reverse", "among")}
         fields: dict[str, Any] = texts | ticks
         return cls(**fields, runs=tuple(dict.fromkeys(filter(None, query.getlist("run")))))
 
     @property
     def filters(self) -> dict[str, Any]:
-        return {"task": self.task, "type": self.type, "best": self.best}
+        return {"task": self.task, "type": self.type, "find": self.find, "best": self.best}
 
     def measure_in(self, table: Table) -> str:
         """A measure that the table lacks is refused: another one's figures would pass for its own."""

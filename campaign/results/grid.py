@@ -17,6 +17,7 @@ from evaluation.tables import SYMBOLS, TOP_NOTE
 from tracks.queries.tables import Heading, Row, Table
 
 ROWS_ON_A_PAGE = 100
+ROWS_SEEN_AT_ONCE = 25
 Link = Callable[..., str]
 
 
@@ -53,6 +54,7 @@ def grid(
         "tasks": tasks if len(tasks) > 1 else {},
         "types": types if len(types) > 1 else [],
         "ticks": ticks,
+        "findable": choice.find or len(table.rows) > ROWS_SEEN_AT_ONCE,
         "ranked": bool(leader and leader.ranks),
         "intervals": bool(leader and leader.intervals),
         "pooled": table.knows_pool,

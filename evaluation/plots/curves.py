@@ -43,7 +43,7 @@ def eleven_point(
     y_label = _at_threshold(translate(gettext_noop("Interpolated precision")), relevant_from, translate)
     figure, axes = canvas(translate(gettext_noop("Recall")), y_label, title)
     legend_beside(figure, _lines(axes, RECALL_LEVELS, curves, highlight, translate))
-    axes.set(xlim=(0, 1), ylim=(0, 1), xticks=RECALL_LEVELS)
+    axes.set(xlim=(0, 1), ylim=(0, _ceiling(curves)), xticks=RECALL_LEVELS)
     return figure
 
 
@@ -60,7 +60,7 @@ def precision_at_cutoffs(
     """Each run's mean P@k at each of `cutoffs`, on a logarithmic axis. Runs are named as in `eleven_point`."""
     y_label = _at_threshold(translate(gettext_noop("Precision")), relevant_from, translate)
     figure, axes = canvas(translate(gettext_noop("Documents retrieved")), y_label, title)
-    axes.set(xscale="log", ylim=(0, 1))
+    axes.set(xscale="log", ylim=(0, _ceiling(curves)))
     legend_beside(figure, _lines(axes, np.asarray(cutoffs, dtype=float), curves, highlight, translate))
     axes.set_xticks(cutoffs, [str(cutoff) for cutoff in cutoffs])
     axes.minorticks_off()
@@ -93,6 +93,12 @@ def precision_recall(
     ]
     legend_below(figure, entries)
     return figure
+
+
+def _ceiling(curves: Mapping[str, Sequence[float]]) -> float:
+    """With a relevant document or two for each topic, every run would lie flat along an axis that went up to 1."""
+    highest = max((max(curve, default=0) for curve in curves.values()), default=0)
+    return next((top for top in (0.05, 0.1, 0.25) if 0 < highest <= top), 1.0)
 
 
 def _at_threshold(label: str, relevant_from: int, translate: Translate) -> str:

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain, dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +24,12 @@ from tracks.models import Publication, QrelsVersion, Run, Track
 from tracks.queries import published_files
 from tracks.queries.aliases import Aliases
 from tracks.queries.assessors import competing_assessors
-from tracks.queries.pools import pool_frame
+from tracks.queries.pools import pool_strata, with_teams
 from tracks.queries.qrels import load_qrels
 from tracks.queries.runs import load_run
 from tracks.queries.scores import ScoreSettings, scores_under
 
+PAIRS_AT_ONCE = 20_000
 Progress = Callable[[float], None]
 
 
@@ -178,22 +180,34 @@ def _reusability(
     aliases: Aliases,
     on_progress: Progress,
 ) -> dict[str, Any] | None:
-    pool = pool_frame(track)
-    if not runs or not pool["teams"].list.len().sum():
+    if not runs:
         return None
-    # A team whose runs were all withdrawn has no alias, but what it pooled is still not another team's alone.
-    sources = pl.element().cast(pl.String).replace({str(pk): alias for pk, alias in aliases.teams.items()})
+    parts = dropwhile(
+        lambda part: not part["sources"].list.len().sum(), _pool_in_parts(track, aliases.teams, on_progress)
+    )
+    if (first := next(parts, None)) is None:
+        return None
     copies = {aliases.runs[run.pk]: run.copy for run in runs}
     qrels = load_qrels(version.file)
     found = leave_one_team_out(
         {aliases.runs[run.pk]: aliases.teams[run.team_id] for run in runs},
         lambda run: load_run(copies[run], settings.removed_pairs, qrels.topics),
-        pool.select("topic", "document", sources=pl.col("teams").list.eval(sources)),
+        chain([first], parts),
         qrels,
         measure,
         relevant_from=settings.relevant_from,
         judged_grades=settings.judged_grades,
-        on_progress=on_progress,
+        on_progress=lambda share: on_progress(0.3 + 0.7 * share),
     )
     teams = found.by_team.to_dicts()
     return {"measure": measure, "tau": found.tau, "rivals_rescored": found.rivals_rescored, "teams": teams}
+
+
+def _pool_in_parts(track: Track, names: Mapping[int, str], on_progress: Progress) -> Iterator[pl.DataFrame]:
+    """A team whose runs were all withdrawn has no alias, but what it pooled is still not another team's alone."""
+    pool = pool_strata(track).select("topic", "document")
+    for done in range(0, len(pool), PAIRS_AT_ONCE):
+        part = with_teams(track, pool.slice(done, PAIRS_AT_ONCE))
+        sources = pl.element().replace_strict(names, default=pl.element().cast(pl.String), return_dtype=pl.String)
+        yield part.select("topic", "document", sources=pl.col("teams").list.eval(sources))
+        on_progress(0.3 * done / len(pool))

@@ -72,17 +72,30 @@ class Table:
         return any(row.run.pooled is not None for row in self.rows.values())
 
     def chosen(
-        self, measure: str, *, task: str = "", type: str = "", best: bool = False, sort: str = "", reverse: bool = False
+        self,
+        measure: str,
+        *,
+        task: str = "",
+        type: str = "",
+        find: str = "",
+        best: bool = False,
+        sort: str = "",
+        reverse: bool = False,
     ) -> Sequence[Row]:
         """Best first on `measure`, or sorted by `run` or `team`; late runs come after the others.
 
         With `best`, a team keeps only its best run among those that the filters let through, and its best late one.
+        `find` keeps those of the rest whose name, or whose team's, holds that text.
         """
         if (task and task not in self.tasks) or (type and type not in self.types):
             return ()
         key = (measure, task, type, best, sort, reverse)
         if key not in self._orders:
             self._orders[key] = self._ordered(*key)
+        if text := find.strip().casefold():
+            return [
+                row for row in self._orders[key] if text in row.run.name.casefold() or text in row.run.team.casefold()
+            ]
         return self._orders[key]
 
     @cached_property

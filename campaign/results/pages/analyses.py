@@ -25,7 +25,7 @@ def pairs(sheet: Sheet) -> dict[str, Any]:
         raise Hidden
     rows = tested = _first_tested(view.chosen_rows)
     if len(tested) > RUNS_IN_THE_MATRIX and not view.choice.runs:
-        rows = _first_tested(table.chosen(measure, task=view.choice.task, type=view.choice.type, best=True))
+        rows = _first_tested(table.chosen(measure, **view.choice.filters | {"best": True}))
     rows = rows[:RUNS_IN_THE_MATRIX]
     return {
         "pairs": comb(len(table.analyses["tested"]), 2),

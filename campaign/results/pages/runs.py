@@ -31,8 +31,10 @@ def run(sheet: Sheet) -> dict[str, Any]:
     field, scores = table.against_the_field(run, view.measure), table.scores_by_topic(run)
     sort = choice.sort if choice.sort in ("score", "difference") else ""
     order = np.argsort(-field[sort], kind="stable") if sort else table.spread.reading_order
-    page = sheet.paged(order[::-1] if choice.reverse else order, "run", run=run, sort=sort, reverse=choice.reverse)
-    places, link = page["rows"], partial(sheet.page, "run", run=run)
+    order = order[_matching(sheet)[order]] if choice.find.strip() else order
+    state = {"run": run, "find": choice.find}
+    page = sheet.paged(order[::-1] if choice.reverse else order, "run", **state, sort=sort, reverse=choice.reverse)
+    places, link = page["rows"], partial(sheet.page, "run", **state)
     columns = [
         _topic_cells(sheet, run, places),
         _figures(field["score"][places], heading, "number chosen"),
@@ -46,6 +48,7 @@ def run(sheet: Sheet) -> dict[str, Any]:
         "judged": percent(row.scores[table.share_judged]),
         "marked": bool(row.top),
         "others": others,
+        "findable": choice.find or page["several"],
         "topics": markup.rows(map("".join, zip(*columns, strict=True))),
         "page": page,
         "sorted": {by: link(sort=by, reverse=by == sort and not choice.reverse) for by in ("score", "difference")}
@@ -111,6 +114,15 @@ def compare(sheet: Sheet) -> dict[str, Any]:
         "page": page,
         "topics": markup.rows(map("".join, zip(*columns, strict=True))),
     }
+
+
+def _matching(sheet: Sheet) -> np.ndarray:
+    """For each topic, whether it has the id that is sought or, if none has, holds the text in its released title."""
+    topics, texts, sought = sheet.view.table.spread.topics, sheet.view.edition.topics, sheet.view.choice.find.strip()
+    if (named := (topics == sought).to_numpy()).any():
+        return named
+    sought = sought.casefold()
+    return np.array([topic in texts and sought in texts[topic]["title"].casefold() for topic in topics.to_list()])
 
 
 def _summary(row: Row, heading: Heading) -> dict[str, Any]:

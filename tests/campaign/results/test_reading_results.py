@@ -33,6 +33,7 @@ def test_the_table_sorts_and_filters_and_keeps_late_runs_apart(scored):
         "best=1": ["best", "owlrun", "afterwards"],
         "type=manual": ["best"],
         "task=rerank": ["owlrun"],
+        "find=+OWL": ["owlrun", "afterwards"],
     }.items():
         assert runs_on(pages().get(f"{FIRST}?{query}")) == expected
         assert [row["run"] for row in api().get(f"{API}results/?{query}").json()["results"]] == expected
@@ -49,6 +50,14 @@ def test_a_run_is_read_topic_by_topic_and_against_another(scored):
     lark, owl = ids().values()
     assert b"0.8333" in content(pages().get(f"{FIRST}run/?run={lark}"))
     assert b"birch" not in content(pages().get(f"{FIRST}topic/?run={owl}&topic=7"))
+
+    def found(text):
+        return re.findall(r"topic=(\d)", content(pages().get(f"{FIRST}run/", {"run": lark, "find": text})).decode())
+
+    title = scored.track.topics.get(name="8").title.upper()
+    assert (found(""), found("7"), found(title)) == (["7", "8"], ["7"], []), "the titles are not released"
+    switch(scored, release_topics=True)
+    assert "8" in found(title)
 
     def ranking():
         return api().get(f"{PUBLISHED}ranking/?run={owl}&topic=7").json()["results"]
