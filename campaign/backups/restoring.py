@@ -109,9 +109,8 @@ def _restore_tables(archive: ZipFile, manifest: dict[str, Any], bar: Progress) -
     try:
         # Foreign keys are checked at the commit, so the tables may come in any order.
         with transaction.atomic(), connection.cursor() as cursor:
-            if (
-                connection.vendor == "sqlite"
-            ):  # With the usual 2 MB, a large table's indexes would be reread for each row.
+            # With SQLite's usual 2 MB, a large table's indexes would be reread for each row.
+            if connection.vendor == "sqlite":
                 cursor.execute("PRAGMA cache_size = -100000")
             for model in models:
                 table = model._meta.db_table

@@ -9,6 +9,7 @@ from django.utils.translation import ngettext
 from tracks.models import Job, Publication, QrelsVersion, Run, Score, Track
 from tracks.models.jobs import OPEN_STATES
 from tracks.prepared import prepared
+from tracks.queries.runs import runs_by_state
 from tracks.queries.scores import ScoreSettings
 
 
@@ -17,7 +18,7 @@ def obstacles(track: Track, versions: Sequence[QrelsVersion]) -> list[str]:
     found = []
     if not versions:
         found.append(_("The track has no qrels. Freeze its judgments or import qrels first."))
-    runs = dict(_runs_by_state(track.pk))
+    runs = dict(runs_by_state(track.pk))
     if checking := runs.get(Run.State.CHECKING):
         template = ngettext(
             "%(count)s run is still being checked. Wait for its verdict.",
@@ -51,11 +52,6 @@ def archiving(publication: Publication) -> Job | None:
 @prepared
 def _open_jobs(track: int) -> QuerySet[Job]:
     return Job.objects.filter(track=track, kind="archive", state__in=OPEN_STATES).order_by("-pk")
-
-
-@prepared
-def _runs_by_state(track: int) -> QuerySet[Run, tuple[str, int]]:
-    return Run.objects.filter(track=track).values_list("state").annotate(Count("pk")).order_by()
 
 
 @prepared

@@ -1,19 +1,24 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 
 from evaluation.checking import RunRules
 from evaluation.runs import Run as RankedRun
 from tracks import files
 from tracks.kinds import KINDS
-from tracks.models import RunFile, Topic, Track
+from tracks.models import Run, RunFile, Topic, Track
 from tracks.prepared import prepared
 
 
 @prepared
 def files_of(run: int) -> QuerySet[RunFile]:
     return RunFile.objects.filter(run=run)
+
+
+@prepared
+def runs_by_state(track: int) -> QuerySet[Run, tuple[str, int]]:
+    return Run.objects.filter(track=track).values_list("state").annotate(Count("pk")).order_by()
 
 
 def collection_ids(track: Track) -> str:

@@ -17,6 +17,7 @@ from tracks.prepared import prepared
 from tracks.queries.pools import runs_left_out
 from tracks.queries.progress import count_judgments, count_pooled, pool_progress
 from tracks.queries.qrels import current_versions
+from tracks.queries.runs import runs_by_state
 from tracks.queries.scores import ScoreSettings, unscored_runs
 from tracks.queries.topics import census
 
@@ -28,11 +29,6 @@ class Note:
     area: str
     """The part of the track where it is dealt with: topics, teams, runs, pool and so on."""
     button: str = ""
-
-
-@prepared
-def runs_by_state(track: int) -> QuerySet[Run, tuple[str, int]]:
-    return Run.objects.filter(track=track).values_list("state").annotate(Count("pk"))
 
 
 @prepared

@@ -6,7 +6,7 @@ from campaign.web.uploads import runs_page
 from tracks.access.runs import visible_runs
 from tracks.access.standing import Standing
 from tracks.models import Run
-from tracks.queries.status import runs_by_state
+from tracks.queries.runs import runs_by_state
 
 
 @organiser_page
