@@ -183,8 +183,9 @@ def publish(bench, slug):
 
 
 def preview(bench, slug):
-    preview_pool(standing(slug), depth=getattr(bench.shapes, slug).pool_depth + 5)
-    work(bench, slug)
+    shape = getattr(bench.shapes, slug)
+    preview_pool(standing(slug), depth=shape.pool_depth + 5, sample=shape.topics // 10)
+    work(bench, f"a tenth of the topics, {slug}")
 
 
 def model(bench, slug):
@@ -195,7 +196,7 @@ def model(bench, slug):
     import_judgments(who, labels, assessor="model", model=True)
     work(bench, slug)
     report_on_model(who, who.track.assessors.get(name="model"))
-    work(bench, slug)
+    work(bench, f"a tenth of the topics, {slug}")
 
 
 def correct(bench, slug):
