@@ -4,7 +4,8 @@ A pool here is a frame of `topic`, `document` and `sources` (the teams, each onc
 Teams are left out, not runs: a team's other runs would bring most of the same documents and hide the loss.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -108,10 +109,11 @@ def leave_one_team_out(
             for position in own:
                 meet(position)
         else:
-            narrow, scores = sources.without(team), {}
-            for position in range(len(names)) if rivals_rescored else own:
-                met = meet(position)
-                scores[position] = parsed.score(narrow(met), relevant_from).overall if narrow else np.nan
+            scores = {}
+            with sources.without(team) as narrow:
+                for position in range(len(names)) if rivals_rescored else own:
+                    met = meet(position)
+                    scores[position] = parsed.score(narrow(met), relevant_from).overall if narrow else np.nan
             rescored[team] = scores
         on_progress((done + 1) / len(sources.teams))
 
@@ -166,12 +168,14 @@ class _Sources:
         self.with_their_own = set(self._of_rows.unique())
         self.count = len(self.with_their_own)
 
-    def without(self, team: str) -> Callable[[Rankings], Rankings] | None:
+    @contextmanager
+    def without(self, team: str) -> Iterator[Callable[[Rankings], Rankings] | None]:
         """What turns rankings under all the judgments into those under the rest. None if no judgment is left."""
         whole, kept = self._every.qrels.grouped, self._of_rows.ne_missing(team).to_numpy()
         stays, grades = self._of_entries.ne_missing(team).to_numpy(), whole.rows["grade"].to_numpy()
         if not (kept & (grades >= 0)).any():
-            return None
+            yield None
+            return
         # A topic that loses every judgment must still count. It keeps one, of grade 0, that no run finds.
         rows = whole.with_rows(whole.rows.with_columns(grade=grades * kept))
         rows = rows.part(np.flatnonzero(_one_in_each_topic(kept, whole)))
@@ -183,7 +187,9 @@ class _Sources:
             entries = places.take(met.entry.take(found))
             return Rankings(rest, met.retrieved, met.topic.take(found), met.rank.take(found), entries)
 
-        return narrow
+        yield narrow
+        # It and the rankings that it remembers hold each other, and the collector comes only after many teams.
+        vars(rest).clear()
 
 
 def _one_in_each_topic(chosen: np.ndarray, rows: Grouped) -> np.ndarray:
