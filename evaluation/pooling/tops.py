@@ -98,7 +98,8 @@ class Tops(Generic[Label]):
             new = unknown.select(PAIR).unique(maintain_order=True)
             given = unknown.join(new.with_row_index("number", len(self.pairs)), on=PAIR, maintain_order="left")
             numbers[found.is_null().to_numpy()] = given["number"].to_numpy()
-            self.pairs = pl.concat([self.pairs, new])
+            # A copy of the ids, or they would keep alive all the text of the runs that they came from.
+            self.pairs = pl.concat([self.pairs, new.with_columns(pl.col("document") + "")])
         ranks = rows["rank"].to_numpy().astype(np.int64)
         if self._worth is not None:
             self.weights = np.pad(self.weights, (0, len(self.pairs) - len(self.weights)))
