@@ -10,6 +10,7 @@ from evaluation.checking import check_run
 from evaluation.problems import Problem, gettext_noop
 from tracks import files, jobs
 from tracks.actions import audit, run_places
+from tracks.actions.document_checks import check_documents_again
 from tracks.actions.locks import lock_track
 from tracks.actions.notices import Notice, members_of, notify
 from tracks.actions.scores import score_missing
@@ -80,6 +81,8 @@ def give_verdict(attempt: jobs.Attempt, run_id: int, bound: bool = True) -> None
             part.save(update_fields=["stored", "upload"])
         audit.record(None, run.track, "check_run", run=run.pk, name=run.name, state=run.state)
         score_missing(run.track, only=run)
+        if run.copy and collection_ids(run.track) not in ("", ids):
+            check_documents_again(run.track, None)
         if run.state != Run.State.WITHDRAWN:
             notify(members_of(run.team_id), Notice.RUN_CHECKED, run=run.pk)
     for key in uploads:

@@ -64,6 +64,22 @@ def test_document_ids_are_checked_once_the_collection_is_complete(cast):
     assert "cedar" in problem["message"]
 
 
+def test_a_run_whose_check_began_before_the_collection_was_complete_is_warned(cast, monkeypatch):
+    from tracks.actions import verdicts
+    from tracks.actions.collections import change_collection
+    from tracks.actions.documents import import_documents
+
+    def complete_and_check(*arguments, check=verdicts.check_run):
+        change_collection(cast.who(cast.organiser), complete=True)
+        return check(*arguments)
+
+    import_documents(cast.who(cast.organiser), upload("ash\tA\n", "documents.tsv"))
+    work()
+    monkeypatch.setattr(verdicts, "check_run", complete_and_check)
+    run = cast.submit()
+    assert (run.state, [problem["code"] for problem in run.problems]) == ("accepted", ["outside-collection"])
+
+
 def test_the_allowance_belongs_to_the_team_and_the_task(cast):
     change(cast, tasks=[{"slug": "main", "allowance": 1}, {"slug": "rerank", "allowance": 1}])
     Membership.objects.create(user=cast.outsider, team=cast.team, campaign=cast.campaign)
