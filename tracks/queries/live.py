@@ -78,6 +78,7 @@ def _made(
     kind: str,
     runs: tuple[tuple[Any, ...], ...],
 ) -> Table:
+    """A version is equal to any other with its id, which a restored site may have given to another: hence its date."""
     means = _means(version, settings, [run[-1] for run in runs])
     rows = [
         Row(

@@ -1,6 +1,7 @@
 """The pages on all the runs together: which pairs differ, and how far the ranking can be trusted."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from html import escape
 from itertools import islice
 from math import comb
@@ -25,7 +26,7 @@ def pairs(sheet: Sheet) -> dict[str, Any]:
         raise Hidden
     rows = tested = _first_tested(view.chosen_rows)
     if len(tested) > RUNS_IN_THE_MATRIX and not view.choice.runs:
-        rows = _first_tested(table.chosen(measure, **view.choice.filters | {"best": True}))
+        rows = _first_tested(table.chosen(measure, **replace(view.choice, best=True).filters))
     rows = rows[:RUNS_IN_THE_MATRIX]
     return {
         "pairs": comb(len(table.analyses["tested"]), 2),
