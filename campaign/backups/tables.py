@@ -3,7 +3,7 @@
 import base64
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import filterfalse, islice
+from itertools import islice
 from typing import Any
 
 from django.db import DataError, connection, connections, models
@@ -41,7 +41,7 @@ def load(model: type[models.Model], names: Sequence[str], lines: Iterator[bytes]
 
     def batches() -> Iterator[list[list[Any]]]:
         while batch := list(islice(lines, ROWS_AT_ONCE)):
-            rows = json.loads(b"[%b]" % b",".join(filterfalse(bytes.isspace, batch)))
+            rows = json.loads(b"[%b]" % b",".join(line for line in batch if not line.isspace()))
             if any(type(row) is not list or len(row) != len(names) for row in rows):
                 raise DataError(f"A row of {model._meta.db_table} does not have {len(names)} values.")
             for at, read in readers:

@@ -22,7 +22,10 @@ def _plot(kind):
 
 
 CASES = {
-    "runpool eval: the trec runs": (lambda it: ["eval", it.qrels(), *it.runs(it.trec.runs)], LINKS),
+    "runpool eval: the trec runs": (
+        lambda it: ["eval", it.qrels(), *it.runs(it.trec.runs // 2)],
+        f"Half of them. {LINKS}",
+    ),
     "runpool eval: by topic": (_many("eval", "-q"), SHORT),
     "runpool eval: a romip run": (lambda it: ["eval", it.romip_qrels, it.romip_run("trec")], ""),
     "runpool eval: a board run": (lambda it: ["eval", it.board_qrels, it.run(it.board)], ""),

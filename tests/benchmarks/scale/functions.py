@@ -22,6 +22,7 @@ from tests.benchmarks.scale.samples import DIFFERENT_RUNS, FORMATS, frame_of, ne
 MEASURES = ["AP", "nDCG@10", "P@10", "R@1000", "RR", "Judged@10"]
 CUTOFFS = (5, 10, 15, 20, 30, 100, 200, 500, 1000)
 POOL_DEPTH = 20
+DRAWS = 1000
 
 
 class Given:
@@ -178,6 +179,7 @@ CASES = {
     "pooling.sample_topics": lambda it: [it.topic_ids(), 50],
     "pooling.sampled_qrels": lambda it: [it.strata, it.qrels.frame],
     "merging.merge": lambda it: [it.files.judgments, "median"],
+    "merging.disagreements": lambda it: [it.files.judgments],
     "agreement.agreement": lambda it: [it.files.judgments],
     "qrels_changes.compare_qrels": lambda it: [it.qrels, evaluation.read_qrels(it.files.qrels(judge=1))],
     "ScoreMatrix.of": lambda it: [it.scores, "AP"],
@@ -201,13 +203,15 @@ USES = {
     "formats.documents.read_documents": _read_through,
     "formats.documents.read_named_collection": _read_through,
     "tables.ResultTable": _exported,
+    "compare_runs": lambda compare, *arguments: compare(*arguments, draws=DRAWS),
     **{f"plots.{name}": _drawn for name in PLOTS},
 }
-"""For a function whose work is not done when it returns."""
+"""For a function that is not simply called, as when its work is not done when it returns."""
 NOTES = {
     r"Evaluator\.evaluate|budget_pool": "A fifth of the runs.",
     r"stratified_pool|pool_sizes|adaptive_topics": f"To depth {POOL_DEPTH}.",
     r"formats\.documents": "A fifth of the collection.",
+    r"tukey|randomisation": f"{DRAWS:,} draws, which is a tenth of the usual number.",
     r"all.pairs": "The input counted is the pairs of runs.",
 }
 
