@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
@@ -18,6 +20,7 @@ from tracks.models import Job, Run, RunFile
 from tracks.prepared import prepared
 from tracks.queries.runs import collection_ids, files_of, run_rules
 
+SHARE_FOR_READING = 0.7
 IDENTICAL = gettext_noop("This is the same as the team's run “%(name)s”. Check that you sent the file you meant.")
 
 
@@ -57,6 +60,10 @@ def give_verdict(attempt: jobs.Attempt, run_id: int, bound: bool = True) -> None
         return
     with ExitStack() as stack:
         sources = [stack.enter_context(files.upload_source(part.upload, part.name, run.encoding)) for part in parts]
+        sources = [
+            replace(source, on_progress=partial(_reading, attempt, place, len(parts)))
+            for place, source in enumerate(sources)
+        ]
         ids = collection_ids(run.track)
         verdict = check_run(sources, run_rules(run.track, stack.enter_context(files.kept_path(ids)) if ids else None))
     if verdict.run is not None:
@@ -87,6 +94,10 @@ def give_verdict(attempt: jobs.Attempt, run_id: int, bound: bool = True) -> None
             notify(members_of(run.team_id), Notice.RUN_CHECKED, run=run.pk)
     for key in uploads:
         files.discard_upload(key)
+
+
+def _reading(attempt: jobs.Attempt, place: int, parts: int, share: float) -> None:
+    attempt.progress(SHARE_FOR_READING * (place + share) / parts)
 
 
 def _take_place_again(run: Run, *, bound: bool) -> None:

@@ -1,12 +1,17 @@
-"""The scores that a leaderboard gives a team for its own runs."""
+"""What a team learns of a run as it arrives: how far its check is and, on a leaderboard, its scores."""
 
 from collections.abc import Iterable
 
 from tracks.access.runs import sees_score_on_arrival
 from tracks.access.standing import Standing
-from tracks.models import Run
+from tracks.models import Job, Run
 from tracks.queries.qrels import current_versions
 from tracks.queries.scores import ScoreSettings, scores_under
+
+
+def share_checked(run: Run) -> float | None:
+    checks = Job.objects.filter(state=Job.State.RUNNING, kind="check_run", arguments__run_id=run.pk)
+    return checks.values_list("progress", flat=True).first() if run.state == Run.State.CHECKING else None
 
 
 def scores_on_arrival(who: Standing, runs: Iterable[Run]) -> dict[int, dict[str, float] | None]:

@@ -7,8 +7,10 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.loader import render_to_string
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
+from django_htmx.http import retarget
 
 from campaign.web.pages import next_page, refusals_as_messages, refusals_on, show
 from campaign.web.run_forms import RunDetailsForm, type_label
@@ -17,6 +19,7 @@ from tracks.access.runs import is_official, may_send_runs, visible_run
 from tracks.access.standing import Standing
 from tracks.actions.run_changes import change_run, move_run, restore_run, withdraw_run
 from tracks.models import Run
+from tracks.queries.arrivals import share_checked
 
 NO_NEWS = 204
 BUTTONS: dict[str, Callable[[Standing, Run], Run]] = {
@@ -25,6 +28,13 @@ BUTTONS: dict[str, Callable[[Standing, Run], Run]] = {
     "up": partial(move_run, places=-1),
     "down": partial(move_run, places=1),
 }
+
+
+def _how_far(run: Run) -> HttpResponse:
+    """Only the bar is replaced, or a screen reader would read the whole receipt out again."""
+    if share := share_checked(run):
+        return retarget(HttpResponse(render_to_string("runs/checking.html", {"share": share})), "#checking")
+    return HttpResponse(status=NO_NEWS)
 
 
 @login_required
@@ -36,7 +46,7 @@ def submitted_run(request: HttpRequest, run_id: int) -> HttpResponse:
         return redirect(next_page(request, otherwise=request.path))
     context = verdict_context(who, run)
     if shown := request.GET.get("shown"):
-        return HttpResponse(status=NO_NEWS) if context["awaited"] and shown == run.state else verdict(request, who, run)
+        return _how_far(run) if context["awaited"] and shown == run.state else verdict(request, who, run)
 
     form = RunDetailsForm(request, who, run, organising=who.organises)
     if form.is_valid():

@@ -2,6 +2,9 @@ from django.utils import timezone
 
 from tests.cast import RUN, pages, upload, work
 from tests.rules import BROKEN, change, verdict
+from tracks.actions import verdicts
+from tracks.actions.runs import submit_run
+from tracks.jobs import attempts
 from tracks.models import Run
 
 TEAM, ORGANISER = "/tracks/trees/participate/runs/", "/tracks/trees/manage/runs/"
@@ -64,3 +67,18 @@ def test_an_organiser_adds_runs_and_filters_them(cast):
     page = organiser.get(f"{ORGANISER}?team=Larks").text
     assert (">theirs<" in page, ">ours<" in page) == (True, False)
     assert pages(cast.member).get(ORGANISER).status_code == 404
+
+
+def test_a_team_sees_how_far_a_long_check_is(cast, monkeypatch):
+    run = submit_run(cast.who(cast.member), [upload(RUN)], name="long")
+    client, seen, check = pages(cast.member), [], verdicts.check_run
+
+    def watched(*arguments):
+        verdict = check(*arguments)
+        seen.append(client.get(f"/runs/{run.pk}/?shown=checking"))
+        return verdict
+
+    monkeypatch.setattr(verdicts, "check_run", watched)
+    monkeypatch.setattr(attempts, "SECONDS_BETWEEN_REPORTS", 0)
+    work()
+    assert (seen[0]["HX-Retarget"], '<progress value="0.7"' in seen[0].text) == ("#checking", True)
