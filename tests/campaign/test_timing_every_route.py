@@ -31,7 +31,7 @@ def test_the_report_ranks_by_the_wait_and_names_each_miss():
     assert not any(finding.misses for finding in findings(small + large))
 
     large[1] = replace(large[1], first_seconds=0.02, first_queries=20)
-    large[2] = replace(large[2], seconds=12, peak_mb=300, shows_progress=False)
+    large[2] = replace(large[2], seconds=12, peak_mb=300, added_mb=200, shows_progress=False)
     rows = [*small, *large, Row("write", "broken", "large", "sqlite", error="Refused | 404")]
     assert [(finding.row.name, list(finding.misses.values())) for finding in findings(rows)] == [
         ("job", ["12.0× for 10×", "3.0×", "12.0 s"]),

@@ -27,7 +27,7 @@ STAGES = (
     "correct romip",
     "chores",
     "loose_ends",
-    "archive trec",
+    "archive",
 )
 
 

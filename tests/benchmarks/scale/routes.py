@@ -40,8 +40,6 @@ def measure(bench):
     client, timed = Asker(world), []
     for track in (None, *(places.place(shape.slug, world.ids) for shape in bench.shapes.tracks)):
         change = Change(track or places.place("trec", world.ids))
-        gc.collect()
-        gc.freeze()  # As the server does once it has started.
         for request in requests(world.ids, track):
             if bench.wants(request.name) or request.name.startswith(YARDSTICKS):
                 row = _time(client, request, change)
@@ -98,6 +96,7 @@ class Asker:
         if (key := (request.role, str(request.rehearsal))) not in self.rehearsed:
             self.rehearsed.add(key)
             self.ask(request.role, request.rehearsal)
+            gc.freeze()  # As the server does with what it has loaded. Or some request would pay for searching it all.
 
     def ask(self, role, request):
         """A write is taken back afterwards, so its time has no commit in it."""

@@ -28,6 +28,7 @@ from tracks.actions.assessors import add_assessor
 from tracks.actions.assignments import assign_topics, balance_topics
 from tracks.actions.campaigns import create_campaign
 from tracks.actions.collections import change_collection, use_collection
+from tracks.actions.document_checks import check_documents_again
 from tracks.actions.documents import import_documents
 from tracks.actions.entries import admit_team, register
 from tracks.actions.freezing import freeze as freeze_qrels
@@ -207,15 +208,19 @@ def correct(bench, slug):
     work(bench, f"second version, {slug}", **_size_of(shape))
 
 
-def archive(bench, slug):
-    change_publication(standing(slug), 1, release_runs=True)
-    work(bench, slug)
+def archive(bench):
+    """It is the longest job by far, and next to none of it is the database's. So PostgreSQL gets a smaller one."""
+    shape = bench.shapes.trec if bench.database == "sqlite" else bench.shapes.board
+    change_publication(standing(shape.slug), 1, release_runs=True)
+    work(bench, shape.slug, **_size_of(shape))
 
 
 def chores(bench):
     """The jobs that a campaign's main line does not start."""
     rescore(standing("trec"))
     work(bench, "trec")
+    check_documents_again(standing("board").track, None)
+    work(bench, "board", **_size_of(bench.shapes.board))
     spare, shape = standing("side-0"), bench.shapes.romip
     for step, content in (("a copy of romip", inputs.topics(shape)), ("reworded", inputs.topics(shape, wording=1))):
         import_topics(spare, ContentFile(content, "topics.jsonl"))

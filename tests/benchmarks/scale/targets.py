@@ -10,7 +10,7 @@ PATIENCE = 2
 NOISE = 1.1
 """Work is timed once, so it is said to outgrow its input only if it does so by more than this."""
 MOST_MEMORY_GROWTH = 2
-MOST_ADDED_MB_TO_STREAM = 100
+FEW_MB = 100
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ class Finding:
             if (cost := self.over_cheapest(figure) or 0) > MOST_OVER_CHEAPEST:
                 found[f"{what} costs over {MOST_OVER_CHEAPEST}× the cheapest"] = f"{cost:,.0f}×"
         if row.kind == "download":
-            if row.added_mb > MOST_ADDED_MB_TO_STREAM:
-                found[f"A download takes over {MOST_ADDED_MB_TO_STREAM} MB"] = f"{row.added_mb:,.0f} MB"
+            if row.added_mb > FEW_MB:
+                found[f"A download takes over {FEW_MB} MB"] = f"{row.added_mb:,.0f} MB"
         elif small and (row.queries > small.queries or row.first_queries > small.first_queries):
             found["Queries grow"] = f"{small.first_queries} to {row.first_queries}"
         return found
@@ -77,7 +77,7 @@ class Finding:
         found, grown = {}, self.growth("input_size") or 10
         if self.wait >= 0.5 and (growth := self.growth() or 0) > NOISE * grown:
             found["Grows faster than its input"] = f"{growth:.1f}× for {grown:.0f}×"
-        by_runs = self.row.kind == "job" and not self.row.input_size
+        by_runs = self.row.kind == "job" and not self.row.input_size and (self.row.added_mb or 0) > FEW_MB
         if by_runs and (growth := self.growth("peak_mb") or 0) > MOST_MEMORY_GROWTH:
             found["Memory grows with the number of runs or judgments"] = f"{growth:.1f}×"
         return found
