@@ -59,7 +59,7 @@ def _ratios(found):
     lines = []
     for each in sorted(found, key=lambda each: (each.row.name, each.row.database)):
         row = each.row
-        line = {"What": row.name, "Database": DATABASES[row.database], "Server": duration(row.seconds)}
+        line = {"What": _name(row), "Database": DATABASES[row.database], "Server": duration(row.seconds)}
         if not row.error:
             line["The other"] = duration(row.yardstick_seconds)
             line["Ratio"] = _against(row.seconds, row.yardstick_seconds)
@@ -119,7 +119,7 @@ def _remarks(finding):
 
 
 def _name(row):
-    return row.name if "`" in row.name else f"`{row.name}`"
+    return (row.name if "`" in row.name else f"`{row.name}`") + " (small site)" * (row.size == "small")
 
 
 def _number(value, shape, unit=""):

@@ -21,7 +21,7 @@ from tests.services import Redis, wait_for
 from tests.sites import Api, Site
 from tracks.queries.operations import live_workers
 
-FREEZE = "From freezing qrels to every score, beside a loop of trec_eval"
+FREEZE = "From freezing qrels to every score, beside a loop of `trec_eval`"
 VERDICT = "From the end of an upload to its verdict, beside `runpool check{}`"
 SAMPLE, UPLOADS = 5, 3
 TREC_EVAL = {"AP": "map", "nDCG@10": "ndcg_cut_10", "P@10": "P_10", "Rprec": "Rprec", "R@1000": "recall_1000"}
