@@ -1,11 +1,12 @@
 """Take the census of topics that were stored without one."""
 
 from collections import Counter
+from typing import Any
 
 from django.db import migrations
 
 
-def count_topics(apps, schema_editor):
+def count_topics(apps: Any, schema_editor: Any) -> None:
     topics, censuses = (apps.get_model("tracks", name)._base_manager for name in ("Topic", "TopicCensus"))
     for track in set(topics.values_list("track", flat=True)):
         extras = list(topics.filter(track=track).values_list("extra", flat=True))
