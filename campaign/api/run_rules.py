@@ -57,7 +57,9 @@ class Rules(APIView):
         """The rules that `runpool check` applies. They name the topics, so they are released with them."""
         who = reader_of_topics(request, track)
         rules = {**vars(run_rules(who.track)), "checks_documents": bool(collection_ids(who.track))}
-        return Response(RunRulesSerializer({**rules, "limits": settings.FILE_LIMITS}).data)
+        # The ids are text already, and a serializer would take longer over 34,000 of them than all the rest.
+        shown = RunRulesSerializer({**rules, "topics": [], "limits": settings.FILE_LIMITS}).data
+        return Response({**shown, "topics": rules["topics"]})
 
 
 class DocumentIds(APIView):
