@@ -202,7 +202,7 @@ class Judgments(APIView):
         assessors, query = readable_assessors(who), asked(request, JudgmentFilterSerializer)
         if "assessor" in query:
             assessors = assessors.filter(name=query.pop("assessor"))
-        rows = JudgmentList(who.track, assessors, **query)
+        rows = JudgmentList(who.track, assessors, from_end=request.query_params.get("page") == "last", **query)
         response = page_of(request, rows, JudgmentSerializer)
         page = response.data
         page["next"] = page["next"] and replace_query_param(page["next"], "after", rows.last)

@@ -88,6 +88,7 @@ def rows(cast, path, **query):
         page = api(cast.organiser).get(page["next"]).json()
         found += page["results"]
     assert page["count"] == len(found)
+    assert api(cast.organiser).get(f"{TRACK}/{path}", {**query, "page_size": 3, "page": "last"}).json() == page
     return found
 
 

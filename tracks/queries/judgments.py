@@ -77,6 +77,8 @@ class JudgmentList:
     superseded: bool = False
     after: int | None = None
     """The id of the last row of the page before, which spares reading all that come earlier."""
+    from_end: bool = False
+    """The page that is wanted is the last one."""
     last: int = field(default=0, init=False)
     """The id of the last row that was sliced out."""
 
@@ -98,8 +100,8 @@ class JudgmentList:
             found = found.exclude(Exists(Judgment.objects.filter(supersedes=OuterRef("pk"))))
         # Other tracks' judgments may come first by the million.
         found = found.alias(place=place).filter(place__gte=max(min(starts.values(), default=0), (self.after or 0) + 1))
-        wanted = rows if self.after is None else slice(rows.stop - rows.start)
-        ids = list(found.order_by("place").values_list("pk", flat=True)[wanted])
+        wanted = rows if self.after is None and not self.from_end else slice(rows.stop - rows.start)
+        ids = list(found.order_by("-place" if self.from_end else "place").values_list("pk", flat=True)[wanted])
         own = [each.name for each in Judgment._meta.concrete_fields]
         page = Judgment.objects.filter(pk__in=ids).select_related("topic", "assessor").order_by("pk")
         judgments = list(page.only(*own, "topic__name", "assessor__name", "assessor__kind"))
