@@ -126,6 +126,10 @@ def marks_note(comparison: "Comparison", translate: Callable[[str], str] = str) 
     return translate(TOP_NOTE if comparison.baseline is None else BASELINE_NOTE) % values
 
 
+_FORMULA_SIGN = re.compile(r"[=+\-@＝＋－＠]")
+_BEFORE_FORMULA = re.compile(rf'(^|(?<=[;\t\r\n]))(?=[\s"]*{_FORMULA_SIGN.pattern})')
+
+
 def spreadsheet_csv(rows: Iterable[Iterable[object]]) -> str:
     """CSV in which no text can be taken for a formula. Encode it as "utf-8-sig" for Excel.
 
@@ -139,7 +143,7 @@ def spreadsheet_csv(rows: Iterable[Iterable[object]]) -> str:
 
 def spreadsheet_text(text: str) -> str:
     """An apostrophe before anything that could start a formula, at the start of the text or of a part of it."""
-    return re.sub(r"(^|(?<=[;\t\r\n]))(?=[\s\"]*[=+\-@＝＋－＠])", "'", text)
+    return _BEFORE_FORMULA.sub("'", text) if _FORMULA_SIGN.search(text) else text
 
 
 def latex_text(text: str) -> str:
