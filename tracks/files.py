@@ -57,16 +57,16 @@ class _StoredSource(Source):
 
 def receive(file: File) -> Upload:
     name = "".join(filter(str.isprintable, Path(file.name or "").name))[-255:]
-    key = uuid.uuid4().hex
+    key, size = uuid.uuid4().hex, file.size
     if not isinstance(file, TemporaryUploadedFile):
         sha256 = checksum(file)
         default_storage.save(upload_name(key), file)
-        return Upload(key, name, file.size, sha256)
+        return Upload(key, name, size, sha256)
     file.flush()
     with ThreadPoolExecutor(1) as meanwhile:  # Storing a large file is mostly waiting for the disk.
         summed = meanwhile.submit(checksum, file)
         site_storage().take(Path(file.temporary_file_path()), upload_name(key))
-    return Upload(key, name, file.size, summed.result())
+    return Upload(key, name, size, summed.result())
 
 
 @contextmanager
