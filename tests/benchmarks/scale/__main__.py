@@ -66,8 +66,8 @@ def measure(options, rows_file):
                     kept = options.sites and sites / f"{size}-postgresql.server"
                     url = stack.enter_context(Postgres(durable=True, folder=kept)).url("postgres")
                     site = replace(site, folder=f"{site.folder}-postgresql", database_url=url, twin=site.folder)
-                if build(site):
-                    run(site, SITE_PARTS)
+                build(site)
+                run(site, SITE_PARTS)
 
 
 def by_processor(row):

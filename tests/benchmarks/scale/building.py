@@ -32,7 +32,7 @@ STAGES = (
 
 
 def build(bench, until=STAGES[-1]):
-    """Say whether the site is whole. The jobs that made it are timed on the way, and their rows stay with the site."""
+    """The jobs are timed on the way, and their rows stay with the site. A stage that fails does not stop the next."""
     notes = Path(bench.folder) / "benchmark"
     notes.mkdir(parents=True, exist_ok=True)
     for stage in STAGES[: STAGES.index(until) + 1]:
@@ -41,11 +41,13 @@ def build(bench, until=STAGES[-1]):
             unfinished.write_text("")
             began = time.perf_counter()
             if replace(bench, rows_file=str(unfinished)).spawn("stages", "take", *stage.split()).wait():
-                bench.record(Row("job", f"Building the site: {stage}", error="The stage failed."))
-                return False
+                faults = [row.error for row in read_rows(unfinished) if row.error]
+                bench.record(
+                    Row("job", f"Building the site: {stage}", error="".join(faults[:1]) or "The stage failed.")
+                )
+                continue
             bench.say(f"Building: {stage} took {time.perf_counter() - began:.0f} s")
             unfinished.rename(done)
-    return True
 
 
 def job_rows(bench):
