@@ -124,9 +124,16 @@ def _zip(source: Source) -> Iterator[Source]:
 def _tar(source: Source) -> Iterator[Source]:
     import tarfile
 
+    # What is raised while tarfile reads is blamed on the file, so progress is noted there and reported from outside.
+    shares = [0.0]
+
+    def report(_share_of_member: float = 0) -> None:
+        if source.on_progress:
+            source.on_progress(shares[-1])
+
     with source.opened() as stored:
-        whole = _Whole(replace(source, on_progress=None), stored.seek(0, os.SEEK_END))
-    blocks = _Blocks(source.blocks())
+        whole = _Whole(replace(source, on_progress=report), stored.seek(0, os.SEEK_END))
+    blocks = _Blocks(replace(source, on_progress=shares.append).blocks())
     with source.parsing(BAD_ARCHIVE):
         archive = tarfile.open(fileobj=blocks, mode="r|", bufsize=1 << 16)  # noqa: SIM115 (it owns no file)
     while True:
@@ -144,6 +151,7 @@ def _tar(source: Source) -> Iterator[Source]:
         raise source.error("damaged", BAD_ARCHIVE)
     while blocks.read(CHUNK):  # The checksum of a compressed archive comes last.
         pass
+    report()
 
 
 class _Whole:

@@ -13,7 +13,7 @@ from evaluation.formats.qrels import read_qrels
 from evaluation.formats.runs import read_run
 from evaluation.formats.source import Source
 from evaluation.problems import InputError
-from tests.evaluation.formats.files import file, zipped
+from tests.evaluation.formats.files import file, tarred, zipped
 
 ODD_IDS = [
     "",
@@ -157,3 +157,12 @@ def test_a_disk_that_fails_is_not_blamed_on_the_file(pack):
     stored = pack("".join(f"1 {chance.randbytes(20).hex()} {rank}\n" for rank in range(9999)).encode())
     with pytest.raises(OSError, match=r"Input/output error: 'run\.gz'"):
         read_run(Source(Failing(stored), "run.gz"))
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred])
+def test_a_report_of_progress_that_fails_is_not_blamed_on_the_file(pack):
+    def report(share):
+        raise TimeoutError("The database is locked.")
+
+    with pytest.raises(TimeoutError):
+        read_run(Source(io.BytesIO(pack({"run": b"1 a 1\n"})), "run", on_progress=report))
