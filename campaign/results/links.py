@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
-from urllib.parse import quote_plus
+from urllib.parse import urlencode
 
 from django.conf import settings
 from django.urls import reverse
@@ -56,10 +56,5 @@ class SiteLinks:
 
 
 def with_query(address: str, query: Mapping[str, Any]) -> str:
-    given = [
-        f"{name}={1 if each is True else quote_plus(str(each))}"
-        for name, value in query.items()
-        if value
-        for each in (value if isinstance(value, tuple | list) else (value,))
-    ]
-    return f"{address}?{'&'.join(given)}" if given else address
+    given = {name: 1 if value is True else value for name, value in query.items() if value}
+    return f"{address}?{urlencode(given, doseq=True)}" if given else address

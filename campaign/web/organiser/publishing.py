@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 
 from campaign.results.choices import Choice
 from campaign.results.live import unpublished_grid
-from campaign.web.pages import follow, organiser_page, paged, refusals_as_messages, refusals_on, show
+from campaign.web.pages import follow, organiser_page, paged, refusals_as_messages, refusals_on, sent, show
 from tracks.access.results import readable_publications, reading
 from tracks.access.standing import Standing
 from tracks.actions import publications
@@ -77,7 +77,7 @@ def publish_page(request: HttpRequest, who: Standing) -> HttpResponse:
     initial = {name: getattr(earlier[0], name) for name in publications.FILE_SWITCHES} if earlier else {}
     initial |= {"audience": Publication.Audience.ORGANISERS, "anonymous": publications.anonymous_by_default(who)}
     names = [version.qrels.name for version in versions]
-    form = PublishForm(request.POST if request.method == "POST" else None, names, bool(released), initial)
+    form = PublishForm(sent(request), names, bool(released), initial)
     if form.is_valid():
         with refusals_on(form):
             return follow(publications.publish(who, **form.cleaned_data), here)
@@ -108,7 +108,7 @@ def publication_page(request: HttpRequest, who: Standing, number: int) -> HttpRe
         return redirect(here)
 
     initial = {name: getattr(publication, name) for name in SwitchesForm.base_fields}
-    form = SwitchesForm(request.POST if request.method == "POST" else None, initial=initial)
+    form = SwitchesForm(sent(request), initial=initial)
     if form.is_valid():
         with refusals_on(form):
             publications.change_publication(who, number, **form.cleaned_data)
