@@ -5,7 +5,6 @@ from collections import Counter
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from evaluation.formats.topics import Topic
 from tests import assessing
@@ -84,6 +83,10 @@ def test_documents_with_no_text_are_the_same_before_and_after_each_job(cast, org
         assert count_without_text(cast.track) == count_pairs_without_text(cast.track) == len(found)
         return " ".join(found)
 
+    def spares_the_pool(execute, statement, *arguments):
+        assert "tracks_poolitem" not in statement
+        return execute(statement, *arguments)
+
     monkeypatch.setattr(missing_texts, "FOUND_AT_ONCE", 0)
     monkeypatch.setattr(missing_texts, "ITEMS_IN_A_QUERY", 3)
     assessing.pooled(cast)
@@ -96,8 +99,7 @@ def test_documents_with_no_text_are_the_same_before_and_after_each_job(cast, org
         change()
         assert missing() == expected
         work()
-        with CaptureQueriesContext(connection) as queries:
+        with connection.execute_wrapper(spares_the_pool):
             assert missing() == expected
-        assert not [query for query in queries if "tracks_poolitem" in query["sql"]]
     api(cast.organiser).post(f"{assessing.TRACK}/pools/documents/", {"topic": "7", "documents": ["box"]})
     assert missing() == "ash birch box cedar fir"
